@@ -1,0 +1,126 @@
+"""The Python interface: identify, teach and forget."""
+
+import os
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PIL import Image
+
+from sawah.classifier import Classifier
+from sawah.diagnosis import Diagnosis, Skipped, Verdict
+from sawah.errors import PhotoError, SawahError, TeachingError
+from sawah.labels import normalise_label
+from sawah.model import Look, Model
+from sawah.notebook.taught import NewPhoto, TaughtPhotos
+from sawah.pack import Pack
+from sawah.photo import PhotoSource, load_photo, pixel_digest, thumbnail_jpeg
+from sawah.reasons import RETAKE_REASONS
+from sawah.references import References
+
+MAX_PHOTOS_TOGETHER = 200
+TAUGHT_SIDE = 640
+TAUGHT_QUALITY = 95
+
+
+@dataclass(frozen=True)
+class _Knowledge:
+    revision: bytes | None
+    classifier: Classifier
+    taught_ids: Sequence[int]
+
+
+class Identifier:
+    """Safe to share between threads. It notices photos that another program teaches or forgets."""
+
+    def __init__(
+        self, pack: str | os.PathLike[str] | None = None, threads: int | None = None, fast: bool = False
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise SawahError("threads must be at least 1")
+        self.pack = Pack(pack)
+        self.taught = TaughtPhotos()
+        self._model = model = Model(self.pack, threads, fast)
+        self._references = References(self.pack, model.stages[-1], model.classifier.stages[-1].gallery, self.taught)
+        self._lock = threading.Lock()
+        self._knowledge = _Knowledge(None, model.classifier, [])
+        self._refresh()
+
+    @property
+    def labels(self) -> list[str]:
+        """The pack's labels, then the taught ones."""
+        return list(self._refresh().classifier.labels)
+
+    def identify(self, *photos: PhotoSource, top: int = 3) -> Diagnosis:
+        """One diagnosis for the photos of one plant. An unreadable photo gives `error`, and does not raise."""
+        if not 1 <= len(photos) <= MAX_PHOTOS_TOGETHER:
+            raise SawahError(f"give 1 to {MAX_PHOTOS_TOGETHER} photos of one plant, not {len(photos)}")
+        if top < 1:
+            raise SawahError("top must be at least 1")
+        looks, skipped = self._look(photos)
+        if not looks:
+            first, others = skipped[0], skipped if len(photos) > 1 else []
+            return Diagnosis(Verdict.ERROR, reason=first.reason, reason_code=first.reason_code, skipped=others)
+        used = [look for look in looks if not look.flaw] or looks
+        knowledge, opinions = self._refresh(), [look.opinions for look in used]
+        last_stage = [each[-1] for each in opinions]
+        return replace(
+            knowledge.classifier.diagnose(opinions, used[0].flaw, top),
+            similar=self._references.nearest(last_stage, knowledge.classifier.lessons, knowledge.taught_ids),
+            capture=used[0].capture,
+            skipped=skipped if len(photos) > 1 else [],
+        )
+
+    def teach(self, label: str, *photos: PhotoSource) -> int:
+        """Keep all of the photos as examples of `label`, or none. Returns how many were new."""
+        label = normalise_label(label)
+        if not photos:
+            raise SawahError("there are no photos to teach")
+        return self.taught.add(label, [self._prepare(position, photo) for position, photo in enumerate(photos)])
+
+    def forget(self, label: str, *photos: PhotoSource) -> int:
+        """Remove what was taught as `label`, or only these photos of it. Returns how many went."""
+        return self.taught.forget(normalise_label(label), [pixel_digest(load_photo(each).image) for each in photos])
+
+    def reference_photo(self, reference: str) -> bytes | None:
+        """The JPEG of one of a diagnosis's `similar` photos, without metadata."""
+        return self._references.photo(reference)
+
+    def _look(self, photos: Sequence[PhotoSource]) -> tuple[list[Look], list[Skipped]]:
+        looks, skipped = [], []
+        for position, photo in enumerate(photos):
+            try:
+                looks.append(self._model.look(load_photo(photo)))
+            except PhotoError as error:
+                skipped.append(Skipped(position, Verdict.ERROR, error.code, str(error)))
+                continue
+            if flaw := looks[-1].flaw:
+                skipped.append(Skipped(position, Verdict.RETAKE, flaw, RETAKE_REASONS[flaw]))
+        return looks, skipped
+
+    def _prepare(self, position: int, source: PhotoSource) -> NewPhoto:
+        name = f"photo {position + 1}" if isinstance(source, bytes | Image.Image) else os.fspath(source)
+        try:
+            photo = load_photo(source)
+            if flaw := self._model.flaw(photo):
+                raise PhotoError(flaw, RETAKE_REASONS[flaw])
+        except PhotoError as error:
+            raise TeachingError(position, error.code, f"{name}: {error}. Nothing was taught") from error
+        jpeg = thumbnail_jpeg(photo.image, TAUGHT_SIDE, TAUGHT_QUALITY)
+        # Embedded from the stored copy, as it will be again under another pack.
+        stored, model = load_photo(jpeg).image, self._model
+        latents = {
+            stage.fingerprint: encoder.read(stored).latent
+            for stage, encoder in zip(model.stages, model.encoders, strict=True)
+        }
+        return NewPhoto(name, pixel_digest(photo.image), jpeg, latents)
+
+    def _refresh(self) -> _Knowledge:
+        with self._lock:
+            revision, model = self.taught.revision(), self._model
+            if revision != self._knowledge.revision:
+                ids, labels, latents = self.taught.latents(
+                    model.stages[-1].fingerprint, lambda jpeg: model.encoders[-1].read(load_photo(jpeg).image).latent
+                )
+                self._knowledge = _Knowledge(revision, model.classifier.taught(latents, labels), ids)
+            return self._knowledge

@@ -1,0 +1,1 @@
+"""Training and evaluation. The field side never imports this package."""

@@ -1,0 +1,99 @@
+"""Training batches. Each depends only on the seed and its step, so a resumed run sees the same ones."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import NDArray
+from PIL import Image
+from torch import Tensor
+
+from sawah.lab.augment import choose_crop, crop, distort
+from sawah.lab.cutout import find_subject, swap_background
+from sawah.lab.data import Sample
+from sawah.lab.recipe import Network, Recipe
+from sawah.lab.workspace import Example
+
+PHOTOS_PER_LABEL = 4
+# Keeps a source with three photos of a label from being drawn as if it had hundreds.
+BALANCE_CUSHION = 20
+# In a canopy, subject and background share their colours, and a cut-out would lose lesions.
+CLEAR_SEPARATION = 0.6
+
+
+@dataclass(frozen=True)
+class Batch:
+    pixels: Tensor
+    indices: Tensor
+    own_background: Tensor
+
+
+def is_left_out(sample: Sample, recipe: Recipe) -> bool:
+    rehearsal = recipe.rehearsal
+    return rehearsal is not None and (sample.source in rehearsal.sources or sample.label in rehearsal.labels)
+
+
+class Batches:
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        recipe: Recipe,
+        network: Network,
+        saliency: NDArray[np.float32] | None = None,
+        for_triplets: bool = False,
+    ) -> None:
+        self.examples, self.recipe, self.network = examples, recipe, network
+        self.saliency, self.for_triplets = saliency, for_triplets
+        self.labels = np.array([example.sample.label for example in examples])
+        self.per_epoch = max(1, round(len(examples) / network.batch_size))
+        self.steps = self.per_epoch * network.epochs
+        left_out = np.array([is_left_out(example.sample, recipe) for example in examples])
+        share = recipe.rehearsal.share if recipe.rehearsal and 0 < left_out.mean() < 0.5 else 0
+        self.rehearsal_steps = round(self.steps * share)
+        cells = [(example.sample.label, example.sample.source) for example in examples]
+        sizes = Counter(cells)
+        weights = np.array([sizes[cell] + BALANCE_CUSHION for cell in cells]) ** -float(recipe.balance)
+        self._rehearsal_weights = weights * ~left_out
+        self._weights = weights / np.where(left_out, 1 - share, 1)
+        self._subjects: dict[int, tuple[NDArray[np.uint8], float]] = {}
+
+    def __getitem__(self, step: int) -> Batch:
+        rng = np.random.default_rng([self.recipe.seed, step])
+        indices = self._draw(self._rehearsal_weights if step < self.rehearsal_steps else self._weights, rng)
+        images = [self.examples[index].image() for index in indices]
+        views = [self._view(index, images[at], images[at - 1], rng) for at, index in enumerate(indices)]
+        return Batch(
+            torch.from_numpy(np.stack([np.asarray(view) for view, _ in views])),
+            torch.tensor(indices),
+            torch.tensor([not swapped for _, swapped in views]),
+        )
+
+    def _draw(self, weights: NDArray[np.float64], rng: Generator) -> list[int]:
+        def pick(chances: NDArray[np.float64], count: int) -> list[int]:
+            repeat = bool(np.count_nonzero(chances) < count)
+            return [int(index) for index in rng.choice(len(chances), count, repeat, chances / chances.sum())]
+
+        size = self.network.batch_size
+        if not self.for_triplets:
+            return pick(weights, size)
+        labels = rng.permutation(np.unique(self.labels[weights > 0]))[: max(2, size // PHOTOS_PER_LABEL)]
+        count = max(2, size // len(labels))
+        return [index for label in labels for index in pick(weights * (self.labels == label), count)]
+
+    def _view(self, index: int, image: Image.Image, other: Image.Image, rng: Generator) -> tuple[Image.Image, bool]:
+        settings, side = self.recipe.augmentation, self.network.image_size
+        mask, separation = None, 0.0
+        if self.saliency is not None:
+            if index not in self._subjects:
+                self._subjects[index] = find_subject(image, self.saliency[index])
+            levels, separation = self._subjects[index]
+            mask = Image.fromarray(levels)
+        box = choose_crop(settings, mask, rng)
+        view = crop(image, box, side)
+        swapped = rng.random() < settings.background * min(1, separation / CLEAR_SEPARATION) ** 2
+        if mask and swapped:
+            view = swap_background(view, crop(mask, box, side), other, rng)
+        return distort(view, settings, rng), swapped

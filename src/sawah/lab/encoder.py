@@ -1,0 +1,83 @@
+"""The network that is trained: preprocessing, a timm backbone, pooling and one linear layer."""
+
+import torch
+from timm.layers import PatchDropout
+from timm.models.vision_transformer import VisionTransformer
+from torch import Tensor, nn
+
+from sawah.lab.backbone import create_backbone
+from sawah.lab.preprocess import Preprocess
+from sawah.lab.recipe import Network
+
+ATTENTION_WIDTH = 64
+
+
+class AttentionPool(nn.Module):
+    """A learnt weighted mean of patches, so that one small lesion can outweigh a field of leaves."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.score = nn.Sequential(nn.Linear(width, ATTENTION_WIDTH), nn.Tanh(), nn.Linear(ATTENTION_WIDTH, 1))
+
+    def forward(self, patches: Tensor) -> Tensor:
+        weights: Tensor = self.score(patches).softmax(1)
+        return (weights * patches).sum(1)
+
+
+class FloatDepthwiseConv(nn.Conv2d):
+    """Depthwise convolutions train several times slower in bfloat16 on a CPU, so they stay in float32."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not torch.is_autocast_enabled("cpu"):
+            return super().forward(input)
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(input.float()).to(input.dtype)
+
+
+class Encoder(nn.Module):
+    def __init__(self, settings: Network, stretch_percentile: float, outputs: int) -> None:
+        super().__init__()
+        self.image_size = settings.image_size
+        self.preprocess = Preprocess(stretch_percentile)
+        self.backbone = create_backbone(settings.backbone, settings.pretrained, settings.image_size)
+        self.attention = AttentionPool(self.backbone.num_features) if settings.pooling == "attention" else None
+        if isinstance(self.backbone, VisionTransformer) and settings.frozen_blocks:
+            self.backbone.requires_grad_(False)
+            for part in (self.backbone.blocks[settings.frozen_blocks :], self.backbone.norm):
+                part.requires_grad_(True)
+        for layer in self.backbone.modules():
+            if type(layer) is nn.Conv2d and layer.groups > 1:
+                layer.__class__ = FloatDepthwiseConv
+        with torch.no_grad():
+            blank = torch.zeros(1, self.image_size, self.image_size, 3, dtype=torch.uint8)
+            self.head = nn.Linear(self.eval().features(blank).shape[1], outputs)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        outputs: Tensor = self.head(self.features(pixels))
+        return outputs
+
+    def features(self, pixels: Tensor) -> Tensor:
+        images = self.preprocess(pixels)
+        backbone = self.backbone
+        if isinstance(backbone, VisionTransformer):
+            # A middle block keeps the fine texture that the last ones give up for meaning.
+            middle_block = len(backbone.blocks) * 2 // 3 - 1
+            tokens, (middle,) = self.backbone.forward_intermediates(
+                images, indices=[middle_block], norm=True, output_fmt="NLC"
+            )
+            patches = tokens[:, backbone.num_prefix_tokens :]
+            pooled = [tokens[:, 0] if backbone.has_class_token else patches.mean(1), middle.mean(1)]
+        else:
+            patches = self._as_patches(backbone.forward_features(images))
+            pooled = [patches.mean(1)]
+        return torch.cat([*pooled, self.attention(patches)], dim=1) if self.attention else pooled[0]
+
+    def drop_tokens(self, share: float) -> None:
+        """While training, a vision transformer skips this share of the patches, which saves as much time."""
+        if isinstance(self.backbone, VisionTransformer):
+            self.backbone.patch_drop = PatchDropout(share, self.backbone.num_prefix_tokens)
+
+    def _as_patches(self, feature_map: Tensor) -> Tensor:
+        if feature_map.ndim == 4 and getattr(self.backbone, "output_fmt", "NCHW") == "NCHW":
+            feature_map = feature_map.permute(0, 2, 3, 1)
+        return feature_map.flatten(1, -2)

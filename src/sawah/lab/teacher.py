@@ -1,0 +1,71 @@
+"""Training the teacher: by triplets as in the paper, or by labels with the guide as an anchor."""
+
+import numpy as np
+import torch
+from sklearn.decomposition import PCA
+from torch import Tensor
+
+from sawah.lab.backbone import infer
+from sawah.lab.batches import Batch, Batches
+from sawah.lab.encoder import Encoder
+from sawah.lab.fit import Objective, fit
+from sawah.lab.losses import brier_score, label_loss, paired_distance, triplet_loss
+from sawah.lab.noise import rejected_labels
+from sawah.lab.run import Run, Trained
+
+ANCHOR_SIZE = 384
+# Triplets grow with the cube of the batch, so validation takes them a chunk at a time.
+VALIDATION_CHUNK = 128
+
+
+def train_teacher(run: Run) -> Trained:
+    recipe = run.recipe
+    by_triplets = recipe.objective == "triplet"
+    outputs, objective = _triplet_objective(run) if by_triplets else _softmax_objective(run)
+    torch.manual_seed(recipe.seed)
+    encoder = Encoder(recipe.teacher, recipe.stretch_percentile, outputs)
+    batches = Batches(run.train, recipe, recipe.teacher, run.saliency, by_triplets)
+    folder = run.folder("teacher", {"student", "fusion", *([] if by_triplets else ["latent_size"])})
+    return Trained(encoder, folder, fit(encoder, batches, objective, folder, "Teacher"))
+
+
+def validation_brier(run: Run, encoder: Encoder) -> float:
+    logits = infer(encoder, run.val, encoder.image_size, "Validating")[:, : len(run.labels)]
+    return brier_score(logits, run.label_ids(run.val))
+
+
+def _triplet_objective(run: Run) -> tuple[int, Objective]:
+    metric, margin = run.recipe.distance, run.recipe.margin
+    labels, val_labels = run.label_ids(run.train), run.label_ids(run.val)
+
+    def loss(latents: Tensor, batch: Batch) -> Tensor:
+        return triplet_loss(latents, labels[batch.indices], metric, margin)
+
+    def validation_loss(encoder: Encoder) -> float:
+        latents = infer(encoder, run.val, encoder.image_size, "Validating")
+        order = torch.randperm(len(latents), generator=torch.Generator().manual_seed(0))
+        chunks = order.tensor_split(-(-len(order) // VALIDATION_CHUNK))
+        return float(np.mean([triplet_loss(latents[rows], val_labels[rows], metric, margin) for rows in chunks]))
+
+    return run.recipe.latent_size, Objective(loss, validation_loss)
+
+
+def _softmax_objective(run: Run) -> tuple[int, Objective]:
+    """The head predicts the label and the guide's features, which keeps what new labels will need."""
+    guide, count, labels = run.recipe.guide, len(run.labels), run.label_ids(run.train)
+    anchors, weights = torch.zeros(len(labels), 0), torch.ones(len(labels))
+    if guide and run.guidance:
+        features = run.guidance["features"]
+        components = PCA(min(ANCHOR_SIZE, *features.shape), random_state=0).fit_transform(features)
+        anchors = torch.from_numpy(components / np.sqrt(components.std(0) + 1e-6)).float()
+        groups = [example.sample.group for example in run.train]
+        weights[rejected_labels(features, labels.numpy(), groups)] = guide.rejected_weight
+
+    def loss(outputs: Tensor, batch: Batch) -> Tensor:
+        total = weights[batch.indices] * label_loss(outputs[:, :count], labels[batch.indices])
+        if guide:
+            drift = paired_distance(outputs[:, count:], anchors[batch.indices], "cosine")
+            total = total + guide.anchor_weight * batch.own_background * drift
+        return total.mean()
+
+    return count + anchors.shape[1], Objective(loss, lambda encoder: validation_brier(run, encoder))

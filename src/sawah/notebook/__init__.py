@@ -1,0 +1,1 @@
+"""What a user keeps: observations and taught photos, in one SQLite file."""

@@ -1,0 +1,113 @@
+"""Taught photos, and their latents under each encoder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from sqlite3 import Connection
+
+import numpy as np
+
+from sawah.errors import NotebookError, TeachingError
+from sawah.gallery import Floats
+from sawah.notebook.database import notebook_path, reading, writing
+
+STORED_FLOAT = "<f4"
+
+
+@dataclass(frozen=True)
+class TaughtPhoto:
+    id: int
+    label: str
+    taught_at: datetime
+
+
+@dataclass(frozen=True)
+class NewPhoto:
+    name: str
+    digest: str
+    jpeg: bytes
+    # By encoder fingerprint.
+    latents: Mapping[str, Floats]
+
+
+class TaughtPhotos:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or notebook_path()
+
+    def revision(self) -> bytes | None:
+        """Changes whenever the taught photos do."""
+        if not self.path.exists():
+            return None
+        with reading(self.path) as notebook:
+            return bytes(notebook.execute("SELECT mark FROM taught_revision").fetchone()[0])
+
+    def all(self) -> list[TaughtPhoto]:
+        with reading(self.path) as notebook:
+            rows = notebook.execute("SELECT id, label, taught_at FROM taught_photos ORDER BY label, id")
+            return [TaughtPhoto(id, label, datetime.fromisoformat(time)) for id, label, time in rows]
+
+    def jpeg(self, id: int) -> bytes | None:
+        with reading(self.path) as notebook:
+            row = notebook.execute("SELECT jpeg FROM taught_photos WHERE id = ?", [id]).fetchone()
+            return row[0] if row else None
+
+    def add(self, label: str, photos: Sequence[NewPhoto]) -> int:
+        """Store all or none, and return how many were new."""
+        added, now = 0, datetime.now(UTC).isoformat(timespec="seconds")
+        with writing(self.path) as notebook:
+            for position, photo in enumerate(photos):
+                old = notebook.execute("SELECT label FROM taught_photos WHERE digest = ?", [photo.digest]).fetchone()
+                if old and old[0] != label:
+                    message = f"{photo.name} is already taught as {old[0]}: forget it first. Nothing was taught"
+                    raise TeachingError(position, "other_label", message)
+                if not old:
+                    cursor = notebook.execute(
+                        "INSERT INTO taught_photos (label, digest, taught_at, jpeg) VALUES (?, ?, ?, ?)",
+                        [label, photo.digest, now, photo.jpeg],
+                    )
+                    for encoder, latent in photo.latents.items():
+                        _keep_latent(notebook, cursor.lastrowid, encoder, latent)
+                    added += 1
+        return added
+
+    def forget(self, label: str, digests: Sequence[str] = ()) -> int:
+        """Remove a label's photos, or only those with these digests, and return how many went."""
+        if not digests:
+            return self._delete("label = ?", [[label]])
+        return self._delete("label = ? AND digest = ?", [[label, digest] for digest in digests])
+
+    def remove(self, id: int) -> bool:
+        return self._delete("id = ?", [[id]]) > 0
+
+    def latents(self, encoder: str, embed: Callable[[bytes], Floats]) -> tuple[list[int], list[str], Floats]:
+        """Every photo's id, label and latent. Photos that this encoder has not seen are embedded now."""
+        with reading(self.path) as notebook:
+            rows = notebook.execute(
+                "SELECT id, label, latent FROM taught_photos "
+                "LEFT JOIN taught_latents ON photo_id = id AND encoder = ? ORDER BY id",
+                [encoder],
+            ).fetchall()
+        fresh = {id: embed(jpeg) for id, _, latent in rows if latent is None and (jpeg := self.jpeg(id))}
+        if fresh:
+            # Only a cache, so a full or read-only disk must not stop a diagnosis.
+            with suppress(NotebookError), writing(self.path) as notebook:
+                for id, latent in fresh.items():
+                    _keep_latent(notebook, id, encoder, latent)
+        rows = [row for row in rows if row[2] is not None or row[0] in fresh]
+        latents = [fresh[id] if id in fresh else np.frombuffer(latent, STORED_FLOAT) for id, _, latent in rows]
+        return [row[0] for row in rows], [row[1] for row in rows], np.array(latents, np.float32)
+
+    def _delete(self, condition: str, values: Sequence[Sequence[object]]) -> int:
+        if not self.path.exists():
+            return 0
+        with writing(self.path) as notebook:
+            return notebook.executemany(f"DELETE FROM taught_photos WHERE {condition}", values).rowcount
+
+
+def _keep_latent(notebook: Connection, id: int | None, encoder: str, latent: Floats) -> None:
+    notebook.execute(
+        "INSERT OR REPLACE INTO taught_latents SELECT id, ?, ? FROM taught_photos WHERE id = ?",
+        [encoder, latent.astype(STORED_FLOAT).tobytes(), id],
+    )

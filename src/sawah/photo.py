@@ -1,0 +1,142 @@
+"""The one decoder: a file as phones and editors save it becomes a small, upright sRGB picture."""
+
+import hashlib
+import io
+import os
+import stat
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFile, JpegImagePlugin
+
+from sawah.colour import to_srgb
+from sawah.diagnosis import Capture
+from sawah.errors import PhotoError
+from sawah.exif import read_exif
+
+PhotoSource = str | os.PathLike[str] | bytes | Image.Image
+Pixels = NDArray[np.uint8]
+
+MAX_BYTES = 100_000_000
+MAX_JPEG_PIXELS = 250_000_000
+# A "64 MP" sensor gives 9248 × 6944, a little more than the round number.
+MAX_OTHER_PIXELS = 64_500_000
+# Reduction stops before the short side falls below this.
+WORKING_SIDE = 320
+FORMAT_NAMES = "JPEG, HEIC, AVIF, WebP, PNG, TIFF, BMP or GIF"
+
+# What Pillow's plug-ins raise for bad data.
+DECODER_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)
+
+
+@dataclass(frozen=True)
+class Photo:
+    image: Image.Image
+    original_size: tuple[int, int]
+    capture: Capture
+
+
+def load_photo(source: PhotoSource) -> Photo:
+    """Decode a path, a file's bytes or a PIL image. Raises `PhotoError`."""
+    if isinstance(source, Image.Image):
+        return _develop(source)
+    with _open_stream(source) as stream:
+        image = _open_image(stream)
+        width, height = image.size
+        limit = MAX_JPEG_PIXELS if image.format == "JPEG" else MAX_OTHER_PIXELS
+        if width * height > limit:
+            raise PhotoError(
+                "too_many_pixels",
+                f"too large: {width} × {height} pixels, and the limit for {image.format} is "
+                f"{limit // 1_000_000} MP",
+            )
+        if image.format == "JPEG":
+            image.draft(None, (WORKING_SIDE, WORKING_SIDE))
+        return _develop(image, (width, height))
+
+
+def pixel_digest(image: Image.Image) -> str:
+    """The same for the same decoded picture, whatever its file's name or metadata."""
+    return hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
+
+
+def square_pixels(image: Image.Image, size: int) -> Pixels:
+    """The whole picture squashed to the square that an encoder takes."""
+    return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
+
+
+def thumbnail_jpeg(image: Image.Image, long_side: int, quality: int = 85) -> bytes:
+    """A small JPEG of a decoded picture, with no metadata."""
+    small = image.copy()
+    small.thumbnail((long_side, long_side))
+    buffer = io.BytesIO()
+    small.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
+@contextmanager
+def _open_stream(source: str | os.PathLike[str] | bytes) -> Iterator[IO[bytes]]:
+    if isinstance(source, bytes):
+        _check_length(len(source))
+        yield io.BytesIO(source)
+        return
+    try:
+        status = Path(source).stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise PhotoError("unreadable", "not a file")
+        _check_length(status.st_size)
+        with Path(source).open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise PhotoError("unreadable", f"cannot be opened: {error.strerror}") from error
+
+
+def _check_length(length: int) -> None:
+    if length == 0:
+        raise PhotoError("empty", "the file is empty")
+    if length > MAX_BYTES:
+        raise PhotoError(
+            "too_many_bytes", f"too large: {length / 1e6:.0f} MB, and the limit is {MAX_BYTES / 1e6:.0f} MB"
+        )
+
+
+def _plugins() -> Iterator[type[ImageFile.ImageFile]]:
+    """Imported as needed, since most photos are JPEG."""
+    yield JpegImagePlugin.JpegImageFile
+    from PIL import AvifImagePlugin, BmpImagePlugin, GifImagePlugin, PngImagePlugin, TiffImagePlugin
+    from PIL import WebPImagePlugin
+
+    yield from (PngImagePlugin.PngImageFile, TiffImagePlugin.TiffImageFile, GifImagePlugin.GifImageFile)
+    yield from (BmpImagePlugin.BmpImageFile, WebPImagePlugin.WebPImageFile, AvifImagePlugin.AvifImageFile)
+    from pillow_heif import HeifImageFile
+
+    yield HeifImageFile
+
+
+def _open_image(stream: IO[bytes]) -> Image.Image:
+    # Not `Image.open`: it refuses 200 MP photos unless a process-wide Pillow setting is changed.
+    for plugin in _plugins():
+        stream.seek(0)
+        try:
+            return plugin(stream)
+        except (*DECODER_ERRORS, Image.DecompressionBombError):
+            continue
+    raise PhotoError("not_a_photo", f"not a {FORMAT_NAMES} photo, or its header is damaged")
+
+
+def _develop(image: Image.Image, original_size: tuple[int, int] | None = None) -> Photo:
+    try:
+        # Loading comes first: TIFF and HEIC turn themselves upright then, and clear the EXIF tag.
+        image.load()
+        turn, capture = read_exif(image)
+        small = to_srgb(image, reduce_by=max(1, min(image.size) // WORKING_SIDE))
+    except DECODER_ERRORS as error:
+        raise PhotoError("damaged", f"the file is damaged or cut short: {error}") from error
+    small.info = {}
+    return Photo(small if turn is None else small.transpose(turn), original_size or image.size, capture)

@@ -1,0 +1,60 @@
+"""One stage's opinion of a photo: its gallery and its calibration applied to an encoder's reading."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sawah.encoder import Reading
+from sawah.gallery import Floats, Gallery, nearest
+from sawah.manifest import Calibration
+
+REMOTENESS_NEIGHBOURS = 3
+# Keeps the logarithm of no votes finite.
+VOTE_FLOOR = 0.01
+
+
+@dataclass(frozen=True)
+class Clues:
+    # One row for each of `Calibration.weights`, and one column per label.
+    by_label: Floats
+    remoteness: float
+
+
+@dataclass(frozen=True)
+class Opinion:
+    latent: Floats
+    distances: Floats
+    log_probabilities: Floats
+    # How far the photo is from the gallery, in deviations from a typical validation photo.
+    strangeness: float
+
+
+@dataclass(frozen=True)
+class Stage:
+    gallery: Gallery
+    calibration: Calibration
+
+    def judge(self, reading: Reading) -> Opinion:
+        calibration, distances = self.calibration, self.gallery.distances(reading.latent)
+        clues = gather_clues(self.gallery, calibration.k, reading.logits, distances)
+        return Opinion(
+            reading.latent,
+            distances,
+            log_softmax(np.array(calibration.weights, np.float32) @ clues.by_label),
+            (clues.remoteness - calibration.typical_distance) / calibration.distance_spread,
+        )
+
+
+def gather_clues(gallery: Gallery, k: int, logits: Floats, distances: Floats) -> Clues:
+    neighbours = nearest(distances, max(k, REMOTENESS_NEIGHBOURS))
+    rows = [
+        logits if len(logits) else np.zeros(gallery.label_count, np.float32),
+        np.log(gallery.votes(neighbours[:k]) + VOTE_FLOOR),
+        -gallery.nearest_by_label(distances),
+    ]
+    return Clues(np.stack(rows), float(distances[neighbours[:REMOTENESS_NEIGHBOURS]].mean()))
+
+
+def log_softmax(scores: Floats) -> Floats:
+    shifted = scores - scores.max(-1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(-1, keepdims=True)))
