@@ -80,7 +80,7 @@ class Identifier:
 
     def forget(self, label: str, *photos: PhotoSource) -> int:
         """Remove what was taught as `label`, or only these photos of it. Returns how many went."""
-        return self.taught.forget(normalise_label(label), [pixel_digest(load_photo(each).image) for each in photos])
+        return self.taught.forget(normalise_label(label), photos or None)
 
     def reference_photo(self, reference: str) -> bytes | None:
         """The JPEG of one of a diagnosis's `similar` photos, without metadata."""

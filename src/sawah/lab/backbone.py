@@ -11,7 +11,7 @@ from PIL import Image
 from torch import Tensor
 
 from sawah.errors import SawahError
-from sawah.lab.progress import track
+from sawah.progress import track
 from sawah.lab.workspace import Example
 from sawah.photo import square_pixels
 

@@ -16,7 +16,7 @@ from sawah.errors import SawahError
 from sawah.lab.backbone import device, mixed_precision
 from sawah.lab.batches import Batch, Batches
 from sawah.lab.encoder import Encoder
-from sawah.lab.progress import console, track
+from sawah.progress import console, track
 from sawah.lab.recipe import Network
 from sawah.storage import replacing
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from sawah.errors import PhotoError
 from sawah.lab.data import Sample
-from sawah.lab.progress import console, track
+from sawah.progress import console, track
 from sawah.photo import load_photo
 from sawah.storage import file_digest, replacing
 

@@ -12,6 +12,7 @@ import numpy as np
 from sawah.errors import NotebookError, TeachingError
 from sawah.gallery import Floats
 from sawah.notebook.database import notebook_path, reading, writing
+from sawah.photo import PhotoSource, load_photo, pixel_digest
 
 STORED_FLOAT = "<f4"
 
@@ -72,10 +73,11 @@ class TaughtPhotos:
                     added += 1
         return added
 
-    def forget(self, label: str, digests: Sequence[str] = ()) -> int:
-        """Remove a label's photos, or only those with these digests, and return how many went."""
-        if not digests:
+    def forget(self, label: str, only: Sequence[PhotoSource] | None = None) -> int:
+        """Remove a label's photos, or only these, and return how many went."""
+        if only is None:
             return self._delete("label = ?", [[label]])
+        digests = [pixel_digest(load_photo(photo).image) for photo in only]
         return self._delete("label = ? AND digest = ?", [[label, digest] for digest in digests])
 
     def remove(self, id: int) -> bool:

@@ -16,7 +16,8 @@ Item = TypeVar("Item")
 
 def track(items: Sequence[Item], description: str) -> Iterator[Item]:
     if console.is_terminal:
-        yield from progress.track(items, description, console=console, transient=True)
+        with progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
+            yield from bar.track(items, description=description)
         return
     started = logged = time.monotonic()
     for done, item in enumerate(items, 1):

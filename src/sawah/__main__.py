@@ -1,0 +1,3 @@
+from sawah.cli import main
+
+main()
