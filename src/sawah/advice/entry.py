@@ -9,9 +9,9 @@ from sawah.advice.model import Agent, Fact, Record, Review, Text, facts_in
 from sawah.errors import SawahError
 from sawah.labels import normalise_label
 
-# An amount in a unit of weight or volume ("5 mL"), or a count per area ("100,000 wasps/ha").
+# An amount in a unit of weight or volume ("5 mL", "2 spoons"), or a count per area ("100,000 wasps/ha").
 DOSE = re.compile(
-    r"\d\s*(?:m?g|kg|gr|grams?|m?l|cc|lit(?:re|er)s?)\b"
+    r"\d\s*(?:m?g|kg|gr|grams?|m?l|cc|lit(?:re|er)s?|(?:tea|table)?spoons?|sendok)\b"
     r"|\d\s*(?:[^\W\d]+\s*)?(?:/|per\s)\s*(?:ha|hectare|hektare?|acre|tank|tangki)\b",
     re.IGNORECASE,
 )

@@ -98,7 +98,8 @@ def _read(path: Path, schema: type[Schema]) -> Schema:
     except UnicodeDecodeError as error:
         raise SawahError(f"{path}: not UTF-8 text; save it again with the encoding UTF-8") from error
     except tomllib.TOMLDecodeError as error:
-        raise SawahError(f"{path}: not valid TOML: {error}") from error
+        hint = "Pasted text may hold curly quotes or no-break spaces"
+        raise SawahError(f"{path}: not valid TOML: {error}. {hint}") from error
     except ValidationError as error:
         raise SawahError(f"{path}: {describe_invalid(error)}") from error
 

@@ -51,7 +51,7 @@ def checks_for(label: str, language: Language) -> Checks | None:
     if advice is None:
         return None
     fields = {name: getattr(advice, name) for name in Checks.model_fields}
-    return Checks(**fields | {"sources": _cited(fields, advice.sources)})
+    return Checks.model_validate(fields | {"sources": _cited(fields, advice.sources)})
 
 
 def display_name(label: str, language: Language) -> str:

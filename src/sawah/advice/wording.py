@@ -33,6 +33,8 @@ class Wording:
     follow_label: str
     no_advice: str  # {name}
     how_to_add: str  # {path}
+    unknown_label: str  # {label}
+    closest_labels: str
     advised_labels: str
 
 
@@ -70,6 +72,8 @@ _WORDING: dict[Language, Wording] = {
         follow_label="For the dose, follow the product's label or ask the extension officer.",
         no_advice="There is no advice for {name} yet. Ask the extension officer.",
         how_to_add="To add advice, write it in {path} (the format is in docs/advice.md).",
+        unknown_label="there is no label {label}.",
+        closest_labels="Closest labels",
         advised_labels="Labels with advice",
     ),
     "id": Wording(
@@ -105,6 +109,8 @@ _WORDING: dict[Language, Wording] = {
         follow_label="Untuk dosis, ikuti label kemasan atau tanyakan kepada penyuluh.",
         no_advice="Belum ada saran untuk {name}. Tanyakan kepada penyuluh.",
         how_to_add="Untuk menambah saran, tulis di {path} (formatnya ada di docs/advice.md).",
+        unknown_label="tidak ada label {label}.",
+        closest_labels="Label yang paling mirip",
         advised_labels="Label yang sudah ada sarannya",
     ),
 }

@@ -1,36 +1,31 @@
 """`sawah advice`: print the advice for a label."""
 
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sawah.cli.options import Lang, LangOption, plain_console
+from sawah.errors import SawahError
+from sawah.labels import NOT_RICE, normalise_label
+
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from sawah.advice import Advice, Fact
-
-
-class Lang(StrEnum):
-    EN = "en"
-    ID = "id"
+    from sawah.advice import Advice, Fact, Language
 
 
 def advice(
     label: Annotated[str, typer.Argument(help="A label, such as blast or brown_planthopper.")],
-    lang: Annotated[Lang, typer.Option(help="English or Indonesian.")] = Lang.EN,
+    lang: LangOption = Lang.EN,
 ) -> None:
     """Show how to check a problem in the field, and what to do about it without chemicals."""
-    from rich.console import Console
-
-    from sawah.advice import advice_for, advised_labels, display_name, wording
+    from sawah.advice import advice_for, display_name, wording
     from sawah.advice.files import user_folder
-    from sawah.labels import NOT_RICE, normalise_label
 
-    label, language = normalise_label(label), lang.value
-    words = wording(language)
-    console = Console(markup=False, highlight=False, emoji=False)
+    label = normalise_label(label)
+    language: Language = lang.value
+    words, console = wording(language), plain_console()
     if found := advice_for(label, language):
         for block in _page(found):
             console.print(block)
@@ -42,10 +37,26 @@ def advice(
     elif label == NOT_RICE:
         console.print(words.not_rice_hint)
     else:
+        _require_known(label, language)
         console.print(words.no_advice.format(name=display_name(label, language)))
         path = user_folder() / f"{label}.{language}.toml"
         console.print(words.how_to_add.format(path=path), soft_wrap=True)
-        console.print(f"\n{words.advised_labels}: {', '.join(advised_labels())}")
+
+
+def _require_known(label: str, language: "Language") -> None:
+    from sawah.advice import advised_labels, display_name, wording
+    from sawah.advice.spelling import closest_labels
+    from sawah.notebook.taught import TaughtPhotos
+    from sawah.pack import Pack
+
+    known = {photo.label for photo in TaughtPhotos().all()}
+    if label in known or label in (packed := Pack().manifest.labels):
+        return
+    words, advised = wording(language), advised_labels()
+    closest = closest_labels(label, known.union(packed, advised))
+    heading = words.closest_labels if closest else words.advised_labels
+    lines = "".join(f"\n  {other}: {display_name(other, language)}" for other in closest or advised)
+    raise SawahError(f"{words.unknown_label.format(label=label)} {heading}:{lines}")
 
 
 def _page(entry: "Advice") -> "Iterator[RenderableType]":
