@@ -59,7 +59,11 @@ class Classifier:
 
     def _log_probabilities(self, opinions: Sequence[Opinion]) -> Floats:
         untaught = self.untaught_log_probabilities(opinions)
-        return self.lessons.apply(opinions[-1], untaught, self.policy.lesson_weights) if self.lessons else untaught
+        return (
+            self.lessons.apply(opinions[-1], untaught, self.policy.lesson_weights)
+            if self.lessons
+            else untaught
+        )
 
     def _distinct(self, photos: Sequence[Sequence[Opinion]]) -> list[Sequence[Opinion]]:
         if len(photos) == 1:

@@ -11,16 +11,14 @@ from sawah.classifier import Classifier
 from sawah.diagnosis import Diagnosis, Skipped, Verdict
 from sawah.errors import PhotoError, SawahError, TeachingError
 from sawah.labels import normalise_label
-from sawah.model import Look, Model
+from sawah.model import Look, Model, taught_copy
 from sawah.notebook.taught import NewPhoto, TaughtPhotos
 from sawah.pack import Pack
-from sawah.photo import PhotoSource, load_photo, pixel_digest, thumbnail_jpeg
+from sawah.photo import PhotoSource, load_photo, pixel_digest
 from sawah.reasons import RETAKE_REASONS
 from sawah.references import References
 
 MAX_PHOTOS_TOGETHER = 200
-TAUGHT_SIDE = 640
-TAUGHT_QUALITY = 95
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,9 @@ class Identifier:
         self.pack = Pack(pack)
         self.taught = TaughtPhotos()
         self._model = model = Model(self.pack, threads, fast)
-        self._references = References(self.pack, model.stages[-1], model.classifier.stages[-1].gallery, self.taught)
+        self._references = References(
+            self.pack, model.stages[-1], model.classifier.stages[-1].gallery, self.taught
+        )
         self._lock = threading.Lock()
         self._knowledge = _Knowledge(None, model.classifier, [])
         self._refresh()
@@ -60,7 +60,9 @@ class Identifier:
         looks, skipped = self._look(photos)
         if not looks:
             first, others = skipped[0], skipped if len(photos) > 1 else []
-            return Diagnosis(Verdict.ERROR, reason=first.reason, reason_code=first.reason_code, skipped=others)
+            return Diagnosis(
+                Verdict.ERROR, reason=first.reason, reason_code=first.reason_code, skipped=others
+            )
         used = [look for look in looks if not look.flaw] or looks
         knowledge, opinions = self._refresh(), [look.opinions for look in used]
         last_stage = [each[-1] for each in opinions]
@@ -76,7 +78,9 @@ class Identifier:
         label = normalise_label(label)
         if not photos:
             raise SawahError("there are no photos to teach")
-        return self.taught.add(label, [self._prepare(position, photo) for position, photo in enumerate(photos)])
+        return self.taught.add(
+            label, [self._prepare(position, photo) for position, photo in enumerate(photos)]
+        )
 
     def forget(self, label: str, *photos: PhotoSource) -> int:
         """Remove what was taught as `label`, or only these photos of it. Returns how many went."""
@@ -106,21 +110,14 @@ class Identifier:
                 raise PhotoError(flaw, RETAKE_REASONS[flaw])
         except PhotoError as error:
             raise TeachingError(position, error.code, f"{name}: {error}. Nothing was taught") from error
-        jpeg = thumbnail_jpeg(photo.image, TAUGHT_SIDE, TAUGHT_QUALITY)
-        # Embedded from the stored copy, as it will be again under another pack.
-        stored, model = load_photo(jpeg).image, self._model
-        latents = {
-            stage.fingerprint: encoder.read(stored).latent
-            for stage, encoder in zip(model.stages, model.encoders, strict=True)
-        }
+        jpeg, model = taught_copy(photo), self._model
+        latents = {stage.fingerprint: model.embed_taught(jpeg, at) for at, stage in enumerate(model.stages)}
         return NewPhoto(name, pixel_digest(photo.image), jpeg, latents)
 
     def _refresh(self) -> _Knowledge:
         with self._lock:
             revision, model = self.taught.revision(), self._model
             if revision != self._knowledge.revision:
-                ids, labels, latents = self.taught.latents(
-                    model.stages[-1].fingerprint, lambda jpeg: model.encoders[-1].read(load_photo(jpeg).image).latent
-                )
+                ids, labels, latents = self.taught.latents(model.stages[-1].fingerprint, model.embed_taught)
                 self._knowledge = _Knowledge(revision, model.classifier.taught(latents, labels), ids)
             return self._knowledge

@@ -14,7 +14,9 @@ TAUGHT_WEIGHT = 30.0
 class Lessons:
     """Taught latents, set against the gallery of the stage that embedded them."""
 
-    def __init__(self, stage: Stage, pack_labels: Sequence[str], latents: Floats, labels: Sequence[str]) -> None:
+    def __init__(
+        self, stage: Stage, pack_labels: Sequence[str], latents: Floats, labels: Sequence[str]
+    ) -> None:
         taught = sorted(set(labels))
         self.labels = [*pack_labels, *(label for label in taught if label not in pack_labels)]
         self.columns = np.array([self.labels.index(label) for label in taught])
@@ -26,7 +28,9 @@ class Lessons:
         known, points = stage.gallery.points, self.gallery.points
         scatter = known.T @ known + TAUGHT_WEIGHT * points.T @ points
         scatter += RIDGE * np.trace(known.T @ known) / len(scatter) * np.eye(len(scatter))
-        self._directions = np.linalg.solve(scatter, TAUGHT_WEIGHT * points.T @ np.eye(len(taught))[self.gallery.label_ids])
+        self._directions = np.linalg.solve(
+            scatter, TAUGHT_WEIGHT * points.T @ np.eye(len(taught))[self.gallery.label_ids]
+        )
 
     def clues(self, opinion: Opinion, log_probabilities: Floats) -> Floats:
         nearest = self.gallery.nearest_by_label(self.gallery.distances(opinion.latent))
@@ -44,7 +48,9 @@ class Lessons:
         )
 
     def widen(self, log_probabilities: Floats) -> Floats:
-        return np.pad(log_probabilities, (0, len(self.labels) - len(log_probabilities)), constant_values=-np.inf)
+        return np.pad(
+            log_probabilities, (0, len(self.labels) - len(log_probabilities)), constant_values=-np.inf
+        )
 
     def apply(self, opinion: Opinion, log_probabilities: Floats, weights: Sequence[float]) -> Floats:
         scores = self.widen(log_probabilities)

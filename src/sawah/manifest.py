@@ -79,7 +79,9 @@ class Manifest(Record):
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
-        sizes = [(len(policy.blend.stage_weights), len(policy.blend.doubt_weights)) for policy in self.policies]
+        sizes = [
+            (len(policy.blend.stage_weights), len(policy.blend.doubt_weights)) for policy in self.policies
+        ]
         if sizes != [(count + 1, count + 2) for count in range(len(self.stages))]:
             raise ValueError("the policies do not fit the stages")
         try:

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 from sawah.classifier import Classifier
 from sawah.diagnosis import Capture
+from sawah.gallery import Floats
 from sawah.pack import Pack
-from sawah.photo import Photo
+from sawah.photo import Photo, load_photo, thumbnail_jpeg
 from sawah.quality import find_flaw, measure_quality
 from sawah.stage import Opinion
+
+TAUGHT_SIDE = 640
+TAUGHT_QUALITY = 95
 
 
 @dataclass(frozen=True)
@@ -34,3 +38,11 @@ class Model:
     def look(self, photo: Photo) -> Look:
         readings = [encoder.read(photo.image) for encoder in self.encoders]
         return Look(self.classifier.judge(readings), self.flaw(photo), photo.capture)
+
+    def embed_taught(self, jpeg: bytes, stage: int = -1) -> Floats:
+        return self.encoders[stage].read(load_photo(jpeg).image).latent
+
+
+def taught_copy(photo: Photo) -> bytes:
+    """What is stored of a taught photo. It is always embedded from this, now and under a later pack."""
+    return thumbnail_jpeg(photo.image, TAUGHT_SIDE, TAUGHT_QUALITY)

@@ -31,7 +31,15 @@ GALLERY, ALBUM = "gallery", "album"
 DIGESTS = "digests.npy"
 MAX_UNPACKED_BYTES = 2_000_000_000
 
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    ValueError,
+    OSError,
+)
 
 Member = tuple[str, bytes | NDArray[Any]]
 
@@ -43,7 +51,9 @@ def installed_path() -> Path:
 class Pack:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         """Open `path`, or else the installed pack, or else the shipped one."""
-        self.path = Path(path) if path is not None else installed_path() if installed_path().exists() else SHIPPED
+        self.path = (
+            Path(path) if path is not None else installed_path() if installed_path().exists() else SHIPPED
+        )
         if not self.path.is_file():
             raise PackError(f"no pack at {self.path}")
         try:
@@ -53,7 +63,9 @@ class Pack:
         except ZIP_ERRORS as error:
             raise self._damaged("it is not a whole zip file") from error
         if sum(member.file_size for member in self._zip.infolist()) > MAX_UNPACKED_BYTES:
-            raise PackError(f"{self.path} is too large: a pack may unpack to {MAX_UNPACKED_BYTES / 1e9:.0f} GB")
+            raise PackError(
+                f"{self.path} is too large: a pack may unpack to {MAX_UNPACKED_BYTES / 1e9:.0f} GB"
+            )
         self.members = frozenset(self._zip.namelist())
         self.manifest = self._read_manifest()
 

@@ -109,8 +109,14 @@ def _check_length(length: int) -> None:
 def _plugins() -> Iterator[type[ImageFile.ImageFile]]:
     """Imported as needed, since most photos are JPEG."""
     yield JpegImagePlugin.JpegImageFile
-    from PIL import AvifImagePlugin, BmpImagePlugin, GifImagePlugin, PngImagePlugin, TiffImagePlugin
-    from PIL import WebPImagePlugin
+    from PIL import (
+        AvifImagePlugin,
+        BmpImagePlugin,
+        GifImagePlugin,
+        PngImagePlugin,
+        TiffImagePlugin,
+        WebPImagePlugin,
+    )
 
     yield from (PngImagePlugin.PngImageFile, TiffImagePlugin.TiffImageFile, GifImagePlugin.GifImageFile)
     yield from (BmpImagePlugin.BmpImageFile, WebPImagePlugin.WebPImageFile, AvifImagePlugin.AvifImageFile)

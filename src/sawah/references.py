@@ -20,7 +20,9 @@ class References:
     def __init__(self, pack: Pack, stage: StageInfo, gallery: Gallery, taught: TaughtPhotos) -> None:
         self._pack, self._gallery, self._album, self._taught = pack, gallery, pack.album(stage), taught
 
-    def nearest(self, opinions: Sequence[Opinion], lessons: Lessons | None, ids: Sequence[int]) -> list[Similar]:
+    def nearest(
+        self, opinions: Sequence[Opinion], lessons: Lessons | None, ids: Sequence[int]
+    ) -> list[Similar]:
         """The references nearest to any of these photos. `ids` are those of the lessons' photos."""
         found = [similar for opinion in opinions for similar in self._from_pack(opinion)]
         if lessons:
@@ -28,7 +30,9 @@ class References:
                 distances = lessons.gallery.distances(opinion.latent)
                 for row in nearest(distances, SIMILAR_COUNT):
                     label, distance = lessons.taught_labels[row], round(float(distances[row]), 4)
-                    found.append(Similar(label, distance, f"{TAUGHT}-{ids[row]}", taught=True, has_photo=True))
+                    found.append(
+                        Similar(label, distance, f"{TAUGHT}-{ids[row]}", taught=True, has_photo=True)
+                    )
         distinct: dict[str, Similar] = {}
         for similar in sorted(found, key=lambda similar: similar.distance):
             distinct.setdefault(similar.reference, similar)

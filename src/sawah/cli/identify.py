@@ -25,7 +25,9 @@ class Format(StrEnum):
 
 
 def identify(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Photos or folders.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", readable=False, help="Photos or folders.")
+    ],
     format: Annotated[Format, typer.Option(help="json prints one object per line.")] = Format.TABLE,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many candidates to give.")] = 3,
     together: Annotated[bool, typer.Option("--together", help="The photos show one plant.")] = False,
@@ -67,4 +69,6 @@ def _diagnose(identifier: "Identifier", plants: list[list[Path]], top: int, lang
         return Row(photos, in_language(identifier.identify(*photos, top=top), lang))
 
     # On a terminal, the rows themselves show the progress.
-    return map_in_order(row, plants if sys.stdout.isatty() or len(plants) == 1 else track(plants, "Identifying"))
+    return map_in_order(
+        row, plants if sys.stdout.isatty() or len(plants) == 1 else track(plants, "Identifying")
+    )

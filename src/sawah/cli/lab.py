@@ -22,6 +22,12 @@ def train(
     work: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where checkpoints go; by default, FILE.run.")
     ] = None,
+    terms: Annotated[
+        typer.FileText | None,
+        typer.Option(
+            metavar="FILE", encoding="utf-8-sig", errors="replace", help="The photos' credits and terms."
+        ),
+    ] = None,
 ) -> None:
     """Train a pack. After a kill, the same command carries on."""
     if not all(map(find_spec, ("torch", "timm", "onnx", "sklearn"))):
@@ -31,7 +37,8 @@ def train(
     settings = load_recipe(recipe)
     from sawah.lab.train import train_pack
 
-    manifest = train_pack(data, settings, out, work or out.with_name(f"{out.name}.run"), quick)
+    folder = work or out.with_name(f"{out.name}.run")
+    manifest = train_pack(data, settings, out, folder, quick, terms.read() if terms else None)
     for name, score in manifest.scores.items():
         print(f"{score:.3f}  {name}")
     print(f"Wrote {out}. To use it: sawah pack install {out}")

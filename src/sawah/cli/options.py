@@ -17,7 +17,9 @@ LangOption = Annotated[Lang, typer.Option("--lang", help="English or Indonesian.
 PackOption = Annotated[
     Path | None, typer.Option("--pack", metavar="FILE", help="Use this pack instead of the installed one.")
 ]
-FastOption = Annotated[bool, typer.Option("--fast", help="Use the small model alone: quicker, and less accurate.")]
+FastOption = Annotated[
+    bool, typer.Option("--fast", help="Use the small model alone: quicker, and less accurate.")
+]
 
 
 def plain_console(stderr: bool = False) -> Console:

@@ -42,7 +42,9 @@ def info(
         )
     album = opened.album(manifest.stages[0])
     table.add_row("Photos", f"{len(opened.gallery(manifest.stages[0]))} learnt, {len(album or ())} to show")
-    table.add_row("Scores", "\n".join(f"{score:.3f}  {name}" for name, score in manifest.scores.items()) or "none")
+    table.add_row(
+        "Scores", "\n".join(f"{score:.3f}  {name}" for name, score in manifest.scores.items()) or "none"
+    )
     table.add_row("Terms", manifest.terms)
     plain_console().print(table)
 
@@ -57,15 +59,21 @@ def install(file: Annotated[Path, typer.Argument(help="A .sawah file.")]) -> Non
 
 
 @app.command()
-def add_photos(data: Annotated[Path, typer.Argument(help="A folder with one folder of photos per label.")]) -> None:
+def add_photos(
+    data: Annotated[Path, typer.Argument(help="A folder with one folder of photos per label.")],
+) -> None:
     """Give the pack in use reference photos to show beside an answer. Of split data, it takes `train`."""
     from sawah import album
     from sawah.lab.data import UNSPLIT, load_samples
     from sawah.pack import Pack, installed_path
     from sawah.progress import track
 
-    photos = [(sample.path, sample.label) for sample in load_samples(data) if sample.split in ("train", UNSPLIT)]
+    photos = [
+        (sample.path, sample.label) for sample in load_samples(data) if sample.split in ("train", UNSPLIT)
+    ]
     count = album.add_photos(
-        Pack(), track(photos, "Adding photos"), lambda path, why: print(f"Skipped {path}: {why}", file=sys.stderr)
+        Pack(),
+        track(photos, "Adding photos"),
+        lambda path, why: print(f"Skipped {path}: {why}", file=sys.stderr),
     )
     print(f"{installed_path()} now has {count} reference photos.")

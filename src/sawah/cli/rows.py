@@ -31,7 +31,12 @@ WORDS = {
         Verdict.ERROR: "gagal",
     },
 }
-STYLES = {Verdict.IDENTIFIED: "green", Verdict.UNSURE: "yellow", Verdict.RETAKE: "magenta", Verdict.ERROR: "red"}
+STYLES = {
+    Verdict.IDENTIFIED: "green",
+    Verdict.UNSURE: "yellow",
+    Verdict.RETAKE: "magenta",
+    Verdict.ERROR: "red",
+}
 VERDICT_WIDTH = 11
 MAX_PHOTO_WIDTH = 60
 
@@ -59,7 +64,12 @@ def print_csv(rows: Iterable[Row], top: int) -> None:
 
 def _cells(row: Row, count: int) -> list[Cell]:
     diagnosis, capture = row.diagnosis, row.diagnosis.capture
-    cells: list[Cell] = [" | ".join(map(str, row.photos)), diagnosis.verdict, diagnosis.label, diagnosis.reason]
+    cells: list[Cell] = [
+        " | ".join(map(str, row.photos)),
+        diagnosis.verdict,
+        diagnosis.label,
+        diagnosis.reason,
+    ]
     cells += [capture.taken_at and capture.taken_at.isoformat(" "), capture.latitude, capture.longitude]
     for candidate in diagnosis.candidates:
         cells += [candidate.label, candidate.probability]

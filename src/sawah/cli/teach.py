@@ -43,7 +43,9 @@ def forget(
     removed = taught.forget(label, None if not paths else list(find_photos(paths)))
     if not removed:
         labels = ", ".join(sorted({photo.label for photo in taught.all()})) or "none"
-        raise SawahError(f"{'none of these photos' if paths else 'nothing'} was taught as {label} (taught: {labels})")
+        raise SawahError(
+            f"{'none of these photos' if paths else 'nothing'} was taught as {label} (taught: {labels})"
+        )
     print(f"Forgot {_photos(removed)} of {label}.")
 
 

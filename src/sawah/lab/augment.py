@@ -20,7 +20,9 @@ def choose_crop(settings: Augmentation, mask: Image.Image | None, rng: Generator
     """A box in shares of the frame, drawn towards the subject when there is a mask."""
     if settings.min_crop_area == 1:
         return 0, 0, 1, 1
-    smallest = max(0.85, settings.min_crop_area) if rng.random() < WHOLE_FRAME_CHANCE else settings.min_crop_area
+    smallest = (
+        max(0.85, settings.min_crop_area) if rng.random() < WHOLE_FRAME_CHANCE else settings.min_crop_area
+    )
     area, aspect = rng.uniform(smallest, 1), math.exp(rng.uniform(-0.35, 0.35))
     width, height = min(1, math.sqrt(area * aspect)), min(1, math.sqrt(area / aspect))
     corners = rng.uniform(0, (1 - width, 1 - height), (2, 2)).tolist()

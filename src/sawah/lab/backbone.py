@@ -11,9 +11,9 @@ from PIL import Image
 from torch import Tensor
 
 from sawah.errors import SawahError
-from sawah.progress import track
 from sawah.lab.workspace import Example
 from sawah.photo import square_pixels
+from sawah.progress import track
 
 INFERENCE_BATCH = 16
 

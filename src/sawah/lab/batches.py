@@ -83,7 +83,9 @@ class Batches:
         count = max(2, size // len(labels))
         return [index for label in labels for index in pick(weights * (self.labels == label), count)]
 
-    def _view(self, index: int, image: Image.Image, other: Image.Image, rng: Generator) -> tuple[Image.Image, bool]:
+    def _view(
+        self, index: int, image: Image.Image, other: Image.Image, rng: Generator
+    ) -> tuple[Image.Image, bool]:
         settings, side = self.recipe.augmentation, self.network.image_size
         mask, separation = None, 0.0
         if self.saliency is not None:

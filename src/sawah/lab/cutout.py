@@ -18,7 +18,9 @@ def find_subject(image: Image.Image, saliency: NDArray[np.float32]) -> tuple[NDA
     The coarse saliency says roughly where the subject is; its colours then sharpen the edge.
     """
     coarse = Image.fromarray((saliency.clip(0, 2.5) * 100).astype(np.uint8))
-    coarse = coarse.resize((MASK_SIDE, MASK_SIDE), Image.Resampling.BICUBIC).filter(ImageFilter.GaussianBlur(4))
+    coarse = coarse.resize((MASK_SIDE, MASK_SIDE), Image.Resampling.BICUBIC).filter(
+        ImageFilter.GaussianBlur(4)
+    )
     offsets = np.linspace(-1, 1, MASK_SIDE) ** 2
     level = np.asarray(coarse) * (1.15 - 0.3 * (offsets[:, None] + offsets))
     prior = 0.8 / (1 + np.exp(-6 * (level / level.mean() - 0.95)))

@@ -45,7 +45,9 @@ def _from_folders(data: Path) -> Iterator[Sample]:
     for parent in _subfolders(data) if is_split else [data]:
         for folder in _subfolders(parent):
             for path in find_photos([folder]):
-                yield Sample(path, normalise_label(folder.name), split_name(parent.name) if is_split else UNSPLIT)
+                yield Sample(
+                    path, normalise_label(folder.name), split_name(parent.name) if is_split else UNSPLIT
+                )
 
 
 def _subfolders(folder: Path) -> list[Path]:

@@ -17,7 +17,9 @@ class AttentionPool(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.score = nn.Sequential(nn.Linear(width, ATTENTION_WIDTH), nn.Tanh(), nn.Linear(ATTENTION_WIDTH, 1))
+        self.score = nn.Sequential(
+            nn.Linear(width, ATTENTION_WIDTH), nn.Tanh(), nn.Linear(ATTENTION_WIDTH, 1)
+        )
 
     def forward(self, patches: Tensor) -> Tensor:
         weights: Tensor = self.score(patches).softmax(1)
@@ -40,7 +42,9 @@ class Encoder(nn.Module):
         self.image_size = settings.image_size
         self.preprocess = Preprocess(stretch_percentile)
         self.backbone = create_backbone(settings.backbone, settings.pretrained, settings.image_size)
-        self.attention = AttentionPool(self.backbone.num_features) if settings.pooling == "attention" else None
+        self.attention = (
+            AttentionPool(self.backbone.num_features) if settings.pooling == "attention" else None
+        )
         if isinstance(self.backbone, VisionTransformer) and settings.frozen_blocks:
             self.backbone.requires_grad_(False)
             for part in (self.backbone.blocks[settings.frozen_blocks :], self.backbone.norm):

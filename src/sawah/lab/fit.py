@@ -16,8 +16,8 @@ from sawah.errors import SawahError
 from sawah.lab.backbone import device, mixed_precision
 from sawah.lab.batches import Batch, Batches
 from sawah.lab.encoder import Encoder
-from sawah.progress import console, track
 from sawah.lab.recipe import Network
+from sawah.progress import console, track
 from sawah.storage import replacing
 
 CHECKPOINT_SECONDS = 180
@@ -125,7 +125,9 @@ def _resume(parts: dict[str, Any], path: Path, name: str) -> History:
     for key, part in parts.items():
         part.load_state_dict(states[key])
     history = History(**states["history"])
-    console.print(f"{name}: " + ("already trained" if history.finished else f"resuming at step {history.step}"))
+    console.print(
+        f"{name}: " + ("already trained" if history.finished else f"resuming at step {history.step}")
+    )
     return history
 
 

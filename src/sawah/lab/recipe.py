@@ -117,7 +117,10 @@ def load_recipe(name_or_path: str) -> Recipe:
 
 
 def _built_in(name: str) -> dict[str, Any]:
-    return {"name": name, **tomllib.loads((files("sawah.lab") / "recipes" / f"{name}.toml").read_text("utf-8"))}
+    return {
+        "name": name,
+        **tomllib.loads((files("sawah.lab") / "recipes" / f"{name}.toml").read_text("utf-8")),
+    }
 
 
 def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """What every step of one training run shares."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,8 +11,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from sawah.lab.backbone import device, infer
 from sawah.lab.encoder import Encoder
-from sawah.lab.fit import History
+from sawah.lab.fit import History, load_weights
 from sawah.lab.guide import consult_guide
 from sawah.lab.recipe import Recipe
 from sawah.lab.workspace import Arrays, Example, Workspace, fingerprint
@@ -57,3 +59,35 @@ class Trained:
     encoder: Encoder
     folder: Path
     history: History
+    # The head gives this many logits, and then the latent.
+    logit_count: int
+    checkpoint: str = "best"
+
+    @property
+    def store(self) -> Workspace:
+        return Workspace(self.folder)
+
+    def features(self, examples: Sequence[Example]) -> Tensor:
+        def compute() -> Arrays:
+            return {
+                "features": infer(
+                    self.encoder.features, examples, self.encoder.image_size, "Embedding"
+                ).numpy()
+            }
+
+        key = fingerprint([example.digest for example in examples])
+        return torch.from_numpy(self.store.arrays(f"{self.checkpoint}-{key}", compute)["features"])
+
+    def apply_head(self, features: Tensor) -> Tensor:
+        with torch.no_grad():
+            outputs: Tensor = self.encoder.head(features.to(device())).cpu()
+        return outputs
+
+    def at_rehearsal(self) -> "Trained | None":
+        """The network as it was before it met the photos that the rehearsal leaves out."""
+        path = self.folder / "rehearsal.pt"
+        if not path.exists():
+            return None
+        encoder = copy.deepcopy(self.encoder)
+        load_weights(encoder, path)
+        return replace(self, encoder=encoder, checkpoint="rehearsal")

@@ -26,7 +26,8 @@ def train_teacher(run: Run) -> Trained:
     encoder = Encoder(recipe.teacher, recipe.stretch_percentile, outputs)
     batches = Batches(run.train, recipe, recipe.teacher, run.saliency, by_triplets)
     folder = run.folder("teacher", {"student", "fusion", *([] if by_triplets else ["latent_size"])})
-    return Trained(encoder, folder, fit(encoder, batches, objective, folder, "Teacher"))
+    history = fit(encoder, batches, objective, folder, "Teacher")
+    return Trained(encoder, folder, history, 0 if by_triplets else len(run.labels))
 
 
 def validation_brier(run: Run, encoder: Encoder) -> float:
@@ -45,7 +46,9 @@ def _triplet_objective(run: Run) -> tuple[int, Objective]:
         latents = infer(encoder, run.val, encoder.image_size, "Validating")
         order = torch.randperm(len(latents), generator=torch.Generator().manual_seed(0))
         chunks = order.tensor_split(-(-len(order) // VALIDATION_CHUNK))
-        return float(np.mean([triplet_loss(latents[rows], val_labels[rows], metric, margin) for rows in chunks]))
+        return float(
+            np.mean([triplet_loss(latents[rows], val_labels[rows], metric, margin) for rows in chunks])
+        )
 
     return run.recipe.latent_size, Objective(loss, validation_loss)
 

@@ -11,8 +11,8 @@ from PIL import Image
 
 from sawah.errors import PhotoError
 from sawah.lab.data import Sample
-from sawah.progress import console, track
 from sawah.photo import load_photo
+from sawah.progress import console, track
 from sawah.storage import file_digest, replacing
 
 Arrays = dict[str, NDArray[np.float32]]

@@ -59,9 +59,13 @@ class TaughtPhotos:
         added, now = 0, datetime.now(UTC).isoformat(timespec="seconds")
         with writing(self.path) as notebook:
             for position, photo in enumerate(photos):
-                old = notebook.execute("SELECT label FROM taught_photos WHERE digest = ?", [photo.digest]).fetchone()
+                old = notebook.execute(
+                    "SELECT label FROM taught_photos WHERE digest = ?", [photo.digest]
+                ).fetchone()
                 if old and old[0] != label:
-                    message = f"{photo.name} is already taught as {old[0]}: forget it first. Nothing was taught"
+                    message = (
+                        f"{photo.name} is already taught as {old[0]}: forget it first. Nothing was taught"
+                    )
                     raise TeachingError(position, "other_label", message)
                 if not old:
                     cursor = notebook.execute(
@@ -98,7 +102,9 @@ class TaughtPhotos:
                 for id, latent in fresh.items():
                     _keep_latent(notebook, id, encoder, latent)
         rows = [row for row in rows if row[2] is not None or row[0] in fresh]
-        latents = [fresh[id] if id in fresh else np.frombuffer(latent, STORED_FLOAT) for id, _, latent in rows]
+        latents = [
+            fresh[id] if id in fresh else np.frombuffer(latent, STORED_FLOAT) for id, _, latent in rows
+        ]
         return [row[0] for row in rows], [row[1] for row in rows], np.array(latents, np.float32)
 
     def _delete(self, condition: str, values: Sequence[Sequence[object]]) -> int:

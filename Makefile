@@ -1,0 +1,46 @@
+# Each target sets up what it needs. Python 3.11 to 3.13.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: identify serve test lint pack bench
+
+identify: $(VENV)/.field
+	$(if $(value PHOTOS),,$(error name photos or folders: make identify PHOTOS=leaf.jpg))
+	@if [ -e "$$PHOTOS_AS_TYPED" ]; then $(BIN)/sawah identify $(ARGS) -- "$$PHOTOS_AS_TYPED"; \
+	else eval "$(BIN)/sawah identify $(ARGS) -- $$PHOTOS_AS_TYPED"; fi
+identify: export PHOTOS_AS_TYPED := $(value PHOTOS)
+
+serve: $(VENV)/.field
+	@$(BIN)/sawah serve $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rebuilds the shipped pack and its card: make pack DATA=path/to/rice-photos
+pack: $(VENV)/.dev
+	$(if $(DATA),,$(error name the photos: make pack DATA=path/to/rice-photos))
+	$(BIN)/sawah train "$(DATA)" --recipe field --terms src/sawah/packs/terms.md --work runs/field \
+		--out src/sawah/packs/rice.sawah
+	$(BIN)/sawah pack info src/sawah/packs/rice.sawah --card > src/sawah/packs/card.md
+
+bench: $(VENV)/.dev
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.field: pyproject.toml | $(BIN)/python
+	@echo "Installing sawah in $(VENV)" >&2
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . >&2
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	@echo "Installing sawah in $(VENV), with PyTorch and the test tools (several GB)" >&2
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' >&2
+	@touch $@ $(VENV)/.field

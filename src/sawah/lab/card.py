@@ -1,0 +1,64 @@
+"""The model card that travels in a pack."""
+
+from collections.abc import Sequence
+
+from sawah.lab.evaluate import Report
+from sawah.lab.report import INTERVALS, TEACHING, breakdown_table, figure_table, table
+from sawah.lab.scoring import TOP_1
+from sawah.manifest import Manifest
+
+WEAK_TOP_1 = 0.75
+
+
+def write_card(manifest: Manifest, reports: Sequence[Report], terms: str) -> str:
+    """`reports` are for the default mode, and then for `--fast` if that differs."""
+    stages = [
+        [each.name, each.backbone, str(each.image_size), f"{each.parameters / 1e6:.1f} M", f"{each.gmacs:.2f}",
+         each.metric, str(each.calibration.k)]
+        for each in manifest.stages
+    ]  # fmt: skip
+    training = manifest.training
+    epochs = "; ".join(
+        f"{name}, epoch {kept} of {planned}" for name, (kept, planned) in training["epochs"].items()
+    )
+    parts = [
+        f"# Model card: {manifest.name}",
+        f"Labels: {', '.join(f'`{label}`' for label in manifest.labels)}. An answer is a lead to check in the field.",
+        f"Trained with the `{training['recipe']['name']}` recipe on {training['photos']['train']:,} photos, and "
+        f"calibrated on {training['photos']['val']:,} others. Weights kept: {epochs}.",
+        table(["stage", "backbone", "pixels", "parameters", "GMAC", "distance", "k"], stages),
+    ]
+    if reports:
+        parts += _results(reports)
+    sources = [[source or "unnamed", str(count)] for source, count in manifest.sources.items()]
+    return (
+        "\n\n".join(
+            [*filter(None, parts), "## Sources and terms", terms, table(["source", "photos"], sources)]
+        )
+        + "\n"
+    )
+
+
+def _results(reports: Sequence[Report]) -> list[str]:
+    modes = dict(zip(("default", "--fast"), reports, strict=False))
+    parts = ["## Weak labels", f"Labels with a top-1 under {WEAK_TOP_1}:"]
+    weak = [
+        f"- `{label}` in `{name}`: {figures[TOP_1].value:.2f} of {figures[TOP_1].photos} photos"
+        for name, scores in reports[0].splits.items()
+        for label, figures in scores.by_label.items()
+        if TOP_1 in figures and figures[TOP_1].value < WEAK_TOP_1
+    ]
+    parts += ["\n".join(weak) or "None.", "## Results", f"From `sawah evaluate`. {INTERVALS}"]
+    for name, scores in reports[0].splits.items():
+        parts += [
+            f"### {name}",
+            figure_table({mode: each.splits[name].figures for mode, each in modes.items()}),
+        ]
+        parts += [breakdown_table("label", scores.by_label), breakdown_table("source", scores.by_source)]
+    if reports[0].overall:
+        parts += [
+            "### Across splits",
+            figure_table({mode: each.overall for mode, each in modes.items()}),
+            TEACHING,
+        ]
+    return parts

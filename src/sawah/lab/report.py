@@ -1,0 +1,51 @@
+"""An evaluation as Markdown tables, which also read well on a terminal."""
+
+from collections.abc import Mapping, Sequence
+
+from sawah.lab.evaluate import TAUGHT_PER_LABEL, TEACHING_DRAWS, Report
+from sawah.lab.figures import Figure
+from sawah.lab.scoring import IDENTIFIED, TOP_1, WRONGLY, Figures
+
+INTERVALS = "Brackets hold 95% intervals, from resampling groups of near-identical photos."
+TEACHING = (
+    f"Teaching takes {TAUGHT_PER_LABEL} photos of each rice label and scores the photos in other groups. Its figures "
+    f"are means of {TEACHING_DRAWS} draws; for a loss, the brackets hold the least and the greatest."
+)
+
+
+def markdown_report(report: Report) -> str:
+    parts = [f"# {report.pack}{' with --fast' * report.fast}", INTERVALS]
+    for name, scores in report.splits.items():
+        parts += [f"## {name}", figure_table({"result": scores.figures})]
+        parts += [breakdown_table("label", scores.by_label), breakdown_table("source", scores.by_source)]
+    if report.overall:
+        parts += ["## Across splits", figure_table({"result": report.overall}), TEACHING]
+    return "\n\n".join(filter(None, parts))
+
+
+def figure_table(columns: Mapping[str, Figures]) -> str:
+    first = next(iter(columns.values()))
+    rows = [
+        [name, str(figure.photos), *(_cell(column.get(name)) for column in columns.values())]
+        for name, figure in first.items()
+    ]
+    return table(["figure", "photos", *columns], rows)
+
+
+def breakdown_table(heading: str, rows: Mapping[str, Figures]) -> str:
+    names = (TOP_1, IDENTIFIED, WRONGLY)
+    cells = [
+        [key, str(row[IDENTIFIED].photos), *(_cell(row.get(name)) for name in names)]
+        for key, row in rows.items()
+    ]
+    return table([heading, "photos", *names], cells)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    lines = [header, ["-" * width for width in widths], *rows] if rows else []
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def _cell(figure: Figure | None) -> str:
+    return f"{figure.value:.3f} [{figure.low:.2f}, {figure.high:.2f}]" if figure else ""

@@ -1,0 +1,120 @@
+"""A whole run: photos, teacher, fusion, student, calibration, pack and scores."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sawah.errors import SawahError
+from sawah.lab.assemble import assemble
+from sawah.lab.card import write_card
+from sawah.lab.data import UNSPLIT, Sample, load_samples
+from sawah.lab.distill import train_student
+from sawah.lab.evaluate import FITTING_SPLITS, evaluate_samples
+from sawah.lab.latent import with_latent
+from sawah.lab.recipe import Recipe
+from sawah.lab.run import Run
+from sawah.lab.scene import rehearsal_scene
+from sawah.lab.scoring import TOP_1
+from sawah.lab.split import with_splits
+from sawah.lab.teacher import train_teacher
+from sawah.lab.workspace import Workspace
+from sawah.manifest import Manifest
+from sawah.pack import CARD, MANIFEST, Member, Pack, write_pack
+from sawah.progress import console
+
+QUICK_PHOTOS = {"train": 200, UNSPLIT: 200}
+QUICK_PHOTOS_ELSEWHERE = 50
+QUICK_TEACHER_EPOCHS = 3
+QUICK_STUDENT_EPOCHS = 15
+UNSTATED_TERMS = "Not stated. The terms of the training photos and of the backbones apply."
+
+
+def train_pack(
+    data: Path, recipe: Recipe, out: Path, work: Path, quick: bool = False, terms: str | None = None
+) -> Manifest:
+    """The first paragraph of `terms` goes into the manifest, and all of it into the card."""
+    samples, terms = load_samples(data), (terms or UNSTATED_TERMS).strip()
+    if quick:
+        samples, recipe = _few(samples, recipe.seed), _shortened(recipe)
+    run, held_out = prepare_run(samples, recipe, Workspace(work))
+    console.print(
+        f"{len(run.labels)} labels, {len(run.train)} photos to train on and {len(run.val)} to validate on"
+    )
+
+    adapted = train_teacher(run)
+    teacher = with_latent(adapted, run.train, recipe.latent_size)
+    student = train_student(run, teacher)
+    summary = " ".join(terms.partition("\n\n")[0].split())
+    manifest, members = assemble(
+        run, student, teacher, rehearsal_scene(run, student, adapted), out.stem, summary
+    )
+
+    draft = work / "unscored.sawah"
+    _write(draft, manifest, "", members)
+    modes = [False, True][: len(manifest.stages)]
+    reports = [evaluate_samples(held_out, Pack(draft), fast) for fast in modes if held_out]
+    scores = {
+        f"{name} {TOP_1}{' with --fast' * report.fast}": round(scored.figures[TOP_1].value, 4)
+        for report in reports
+        for name, scored in report.splits.items()
+        if TOP_1 in scored.figures
+    }
+    manifest = manifest.model_copy(update={"scores": scores})
+    _write(out, manifest, write_card(manifest, reports, terms), members)
+    draft.unlink()
+    return manifest
+
+
+def prepare_run(samples: Sequence[Sample], recipe: Recipe, workspace: Workspace) -> tuple[Run, list[Sample]]:
+    """The run, and the photos that it must not touch."""
+    fitting = (*FITTING_SPLITS, UNSPLIT)
+    examples = with_splits(
+        workspace.examples([each for each in samples if each.split in fitting]), recipe.seed
+    )
+    train = [example for example in examples if example.sample.split == "train"]
+    labels, digests = {example.sample.label for example in train}, {example.digest for example in train}
+    if len(labels) < 2:
+        raise SawahError(f"training needs readable photos of two labels or more, and found {len(labels)}")
+    offered = [example for example in examples if example.sample.split == "val"]
+    val = [example for example in offered if example.sample.label in labels and example.digest not in digests]
+    if len(val) < len(offered):
+        console.print(
+            f"Left out {len(offered) - len(val)} val photos that are also in train, or whose label is not."
+        )
+    if not val:
+        raise SawahError("no photos are left to validate on: give each label at least five different photos")
+    held_out = [
+        each for each in (*(example.sample for example in examples), *samples) if each.split not in fitting
+    ]
+    return Run(recipe, workspace, train, val), held_out
+
+
+def _write(path: Path, manifest: Manifest, card: str, members: Sequence[Member]) -> None:
+    write_pack(
+        path, [(MANIFEST, manifest.model_dump_json(indent=1).encode()), (CARD, card.encode()), *members]
+    )
+
+
+def _few(samples: Sequence[Sample], seed: int) -> list[Sample]:
+    """From each split, the labels take turns."""
+    turns: dict[tuple[str, str], int] = {}
+    ranked: dict[str, list[tuple[int, int]]] = {}
+    for row in np.random.default_rng(seed).permutation(len(samples)):
+        key = samples[row].split, samples[row].label
+        turns[key] = turns.get(key, 0) + 1
+        ranked.setdefault(key[0], []).append((turns[key], row))
+    rows = [
+        row
+        for split, each in ranked.items()
+        for _, row in sorted(each)[: QUICK_PHOTOS.get(split, QUICK_PHOTOS_ELSEWHERE)]
+    ]
+    return [samples[row] for row in sorted(rows)]
+
+
+def _shortened(recipe: Recipe) -> Recipe:
+    settings = recipe.model_dump() | {"name": f"{recipe.name} --quick", "rehearsal": None}
+    for network, epochs in (("teacher", QUICK_TEACHER_EPOCHS), ("student", QUICK_STUDENT_EPOCHS)):
+        settings[network]["epochs"] = min(settings[network]["epochs"], epochs)
+        settings[network]["batch_size"] = min(settings[network]["batch_size"], 16)
+    return Recipe.model_validate(settings)

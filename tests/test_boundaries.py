@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+from pictures import pattern
+
+FIELD_WORK = """
+import importlib, pkgutil, sys
+
+def refuse(event, arguments):
+    assert event not in ("socket.connect", "socket.getaddrinfo", "socket.sendto"), event
+
+sys.addaudithook(refuse)
+import sawah
+for part in pkgutil.iter_modules(sawah.__path__, "sawah."):
+    if part.name not in ("sawah.lab", "sawah.__main__"):
+        importlib.import_module(part.name)
+identifier = sawah.Identifier()
+identifier.teach("snail", sys.argv[1])
+assert identifier.identify(sys.argv[1]).candidates
+print(*sys.modules)
+"""
+
+
+def test_the_field_side_needs_neither_the_lab_nor_a_network(tmp_path):
+    pattern(0, 0).save(tmp_path / "a.jpg")
+    result = subprocess.run(
+        [sys.executable, "-c", FIELD_WORK, tmp_path / "a.jpg"], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    modules = set(result.stdout.split())
+    assert "onnxruntime" in modules
+    assert not modules & {"sawah.lab", "torch", "timm", "sklearn", "scipy", "onnx"}
