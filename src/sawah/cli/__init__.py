@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sawah.cli import advice, identify, lab, pack, teach
+from sawah.cli import advice, identify, lab, notebook, pack, serve, teach
 from sawah.errors import SawahError
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app.command()(identify.identify)
 app.command()(advice.advice)
 app.command()(teach.teach)
 app.command()(teach.forget)
+app.command()(serve.serve)
+app.add_typer(notebook.app, name="notebook")
 app.add_typer(pack.app, name="pack")
 app.command()(lab.train)
 app.command()(lab.evaluate)

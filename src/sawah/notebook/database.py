@@ -49,7 +49,9 @@ def _connect(path: Path, on_disk: bool) -> Iterator[sqlite3.Connection]:
     try:
         if on_disk:
             path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path if on_disk else ":memory:", BUSY_SECONDS, isolation_level=None)) as link:
+        with closing(
+            sqlite3.connect(path if on_disk else ":memory:", BUSY_SECONDS, isolation_level=None)
+        ) as link:
             yield link
     except (sqlite3.Error, OSError) as error:
         raise NotebookError(f"the notebook {path} cannot be used: {error}") from error

@@ -1,0 +1,84 @@
+"""`sawah notebook`: export, back up and restore."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sawah.errors import SawahError
+from sawah.storage import home, replacing
+
+app = typer.Typer(help="Export, back up and restore the notebook.", no_args_is_help=True)
+
+ForceOption = Annotated[bool, typer.Option("--force", help="Overwrite FILE if it exists.")]
+
+
+@app.command()
+def export(
+    file: Annotated[Path | None, typer.Argument(help="A .csv file; by default, standard output.")] = None,
+    force: ForceOption = False,
+) -> None:
+    """Write every observation as CSV, for a spreadsheet."""
+    from sawah.notebook.export import ENCODING, export_csv
+    from sawah.notebook.history import Filter, History
+
+    observations = History().each(Filter())
+    if file is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding=ENCODING, newline="")
+        export_csv(sys.stdout, observations)
+        return
+    _check_destination(file, force)
+    with replacing(file) as temporary, temporary.open("w", encoding=ENCODING, newline="") as stream:
+        export_csv(stream, observations)
+    print(f"Wrote {file}")
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The .zip file to write.")], force: ForceOption = False
+) -> None:
+    """Copy observations, taught photos, your advice files and the installed pack into one file."""
+    from sawah.notebook.backup import back_up
+
+    _check_destination(file, force)
+    back_up(file)
+    print(f"Backed up {home()} to {file} ({file.stat().st_size / 1e6:.1f} MB)")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file from `sawah notebook backup`.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="First move what is here to a folder beside the notebook.")
+    ] = False,
+) -> None:
+    """Add a backup's contents. Anything that is here already stays as it is."""
+    from sawah.notebook import restore as restoring
+
+    restored = restoring.restore(file, replace)
+    tallies = {
+        "Observations": restored.observations,
+        "Taught photos": restored.taught_photos,
+        "Advice files and pack": restored.files,
+    }
+    for name, tally in tallies.items():
+        kept = f", {tally.kept} different here and kept as they are" if tally.kept else ""
+        print(f"{name}: {tally.added} added, {tally.already_here} here already{kept}")
+    if any(tally.kept for tally in tallies.values()):
+        print("To take the backup's versions instead, restore with --replace.")
+    if restored.set_aside:
+        print(f"What was here before is in {restored.set_aside}")
+
+
+def _check_destination(file: Path, force: bool) -> None:
+    from sawah.notebook.database import notebook_path
+
+    if file.exists() and not file.is_file():
+        raise SawahError(f"{file} is not a plain file: give a file name")
+    if file.resolve() == notebook_path().resolve():
+        raise SawahError(f"{file} is the notebook itself: give another name")
+    if file.exists() and not force:
+        raise SawahError(f"{file} exists: give another name, or add --force to overwrite it")

@@ -1,0 +1,1 @@
+"""The field app: its HTTP API, pages and static files."""

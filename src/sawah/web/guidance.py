@@ -1,0 +1,59 @@
+"""The advice that goes with a diagnosis. An unsure one gets checks, and never treatment."""
+
+import logging
+from dataclasses import dataclass
+
+from sawah.advice import Advice, Checks, Language, advice_for, checks_for, display_name, wording
+from sawah.diagnosis import Diagnosis
+from sawah.errors import SawahError
+from sawah.labels import NOT_RICE
+from sawah.web.language import N_, translations
+
+SHORT_LIST_LENGTHS = range(2, 4)
+WORTH_CHECKING = 0.05
+BROKEN = N_("The advice file for this has a mistake. Ask the extension officer.")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """`notice` says why there is no advice."""
+
+    advice: Advice | None = None
+    notice: str | None = None
+
+
+@dataclass(frozen=True)
+class Suspect:
+    label: str
+    probability: float
+    checks: Checks | None
+
+
+def guidance_for(label: str, language: Language) -> Guidance:
+    words = wording(language)
+    if label == NOT_RICE:
+        return Guidance(notice=words.not_rice_hint)
+    try:
+        advice = advice_for(label, language)
+    except SawahError as error:
+        log.error("%s", error)
+        return Guidance(notice=translations(language).gettext(BROKEN))
+    return Guidance(advice, None if advice else words.no_advice.format(name=display_name(label, language)))
+
+
+def short_list(diagnosis: Diagnosis, language: Language) -> list[Suspect]:
+    return [
+        Suspect(candidate.label, candidate.probability, _checks(candidate.label, language))
+        for rank, candidate in enumerate(diagnosis.candidates[: max(SHORT_LIST_LENGTHS)])
+        if rank < min(SHORT_LIST_LENGTHS) or candidate.probability >= WORTH_CHECKING
+    ]
+
+
+def _checks(label: str, language: Language) -> Checks | None:
+    try:
+        return checks_for(label, language)
+    except SawahError as error:
+        log.error("%s", error)
+        return None
