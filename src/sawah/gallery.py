@@ -1,11 +1,13 @@
 """Labelled latents, and the k-NN over them."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from sawah.manifest import Metric
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
 

@@ -52,7 +52,7 @@ class Identifier:
         return list(self._refresh().classifier.labels)
 
     def identify(self, *photos: PhotoSource, top: int = 3) -> Diagnosis:
-        """One diagnosis for the photos of one plant. An unreadable photo gives `error`, and does not raise."""
+        """One diagnosis for the photos of one plant. An unreadable photo is an `error` verdict."""
         if not 1 <= len(photos) <= MAX_PHOTOS_TOGETHER:
             raise SawahError(f"give 1 to {MAX_PHOTOS_TOGETHER} photos of one plant, not {len(photos)}")
         if top < 1:

@@ -1,59 +1,75 @@
-"""How taught photos change an answer, without retraining."""
+"""How taught photos change an answer, without retraining.
+
+Each taught label makes a claim on a photo, which is added to the pack's probability for that label.
+Far from the taught photos the claims vanish, and the pack's answer stands.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sawah.gallery import Floats, Gallery
 from sawah.stage import Opinion, Stage, log_softmax
 
-RIDGE = 0.3
-TAUGHT_WEIGHT = 30.0
+# Relative to the mean variance of the gallery, and to its size.
+RIDGE = 1.0
+LABEL_WEIGHT = 0.08
+FULL_LESSON = 10
 
 
 class Lessons:
-    """Taught latents, set against the gallery of the stage that embedded them."""
-
     def __init__(
         self, stage: Stage, pack_labels: Sequence[str], latents: Floats, labels: Sequence[str]
     ) -> None:
+        """`latents` are the taught photos' under `stage`, and `labels` gives each one's label."""
         taught = sorted(set(labels))
         self.labels = [*pack_labels, *(label for label in taught if label not in pack_labels)]
         self.columns = np.array([self.labels.index(label) for label in taught])
         self.taught_labels = labels
         self.gallery = Gallery(latents, np.searchsorted(taught, labels), len(taught), stage.gallery.metric)
-        self._spread = stage.calibration.distance_spread
-        self._typical = stage.calibration.typical_distance
+        self._calibration = stage.calibration
+        self._known = self.columns < len(pack_labels)
         self._counts = np.bincount(self.gallery.label_ids)
-        known, points = stage.gallery.points, self.gallery.points
-        scatter = known.T @ known + TAUGHT_WEIGHT * points.T @ points
-        scatter += RIDGE * np.trace(known.T @ known) / len(scatter) * np.eye(len(scatter))
-        self._directions = np.linalg.solve(
-            scatter, TAUGHT_WEIGHT * points.T @ np.eye(len(taught))[self.gallery.label_ids]
-        )
+        self._directions = _directions(stage.gallery.points, self.gallery, self._counts)
 
     def clues(self, opinion: Opinion, log_probabilities: Floats) -> Floats:
-        nearest = self.gallery.nearest_by_label(self.gallery.distances(opinion.latent))
-        ones = np.ones_like(nearest)
-        prior = self.widen(log_probabilities)[self.columns]
-        return np.stack(
-            [
-                self.gallery.place(opinion.latent) @ self._directions,
-                (self._typical - nearest) / self._spread,
-                opinion.strangeness * ones,
-                np.where(np.isfinite(prior), prior, 0),
-                1 / self._counts,
-                ones,
-            ]
-        )
+        """One row for each of the policy's `lesson_weights`, and one column per taught label."""
+        clues: list[ArrayLike] = [
+            self.gallery.place(opinion.latent) @ self._directions,
+            (self._calibration.typical_distance - self._two_nearest(opinion))
+            / self._calibration.distance_spread,
+            opinion.strangeness,
+            np.where(self._known, self.widen(log_probabilities)[self.columns], 0),
+            self._known,
+            1 / self._counts,
+            1,
+        ]
+        return np.stack(np.broadcast_arrays(*clues))
 
     def widen(self, log_probabilities: Floats) -> Floats:
-        return np.pad(
-            log_probabilities, (0, len(self.labels) - len(log_probabilities)), constant_values=-np.inf
-        )
+        """The pack gives a new label no chance."""
+        return np.append(log_probabilities, np.full(len(self.labels) - len(log_probabilities), -np.inf))
 
     def apply(self, opinion: Opinion, log_probabilities: Floats, weights: Sequence[float]) -> Floats:
         scores = self.widen(log_probabilities)
         claims = np.array(weights) @ self.clues(opinion, log_probabilities)
         scores[self.columns] = np.logaddexp(scores[self.columns], claims)
         return log_softmax(scores)
+
+    def _two_nearest(self, opinion: Opinion) -> Floats:
+        """The mean distance to each label's two nearest photos, so that one wrong photo cannot decide."""
+        distances, label_ids = self.gallery.distances(opinion.latent), self.gallery.label_ids
+        first = self.gallery.nearest_by_label(distances)
+        second = self.gallery.nearest_by_label(np.where(distances > first[label_ids], distances, np.inf))
+        return (first + np.where(np.isfinite(second), second, first)) / 2
+
+
+def _directions(known: Floats, taught: Gallery, counts: np.ndarray) -> Floats:
+    """A ridge regression for each taught label: 1 on its photos, and 0 on the others and on the gallery."""
+    # Past a full lesson, more photos sharpen a label without making it heavier.
+    weights = LABEL_WEIGHT * len(known) / np.maximum(counts, FULL_LESSON)[taught.label_ids]
+    weighted, scatter = taught.points.T * weights, known.T @ known
+    ridge = RIDGE * np.trace(scatter) / len(scatter) * np.eye(len(scatter))
+    targets = taught.label_ids[:, None] == np.arange(len(counts))
+    return np.linalg.solve(scatter + weighted @ taught.points + ridge, weighted @ targets).astype(np.float32)

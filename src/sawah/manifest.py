@@ -51,7 +51,7 @@ class Policy(Record):
     blend: Blend
     identified: Probability
     not_rice: Probability
-    lesson_weights: tuple[float, float, float, float, float, float]
+    lesson_weights: tuple[float, ...] = Field(min_length=7, max_length=7)
 
 
 class Quality(Record):
@@ -60,6 +60,7 @@ class Quality(Record):
     side: float
     highlights: float
     shadows: float
+    unclipped: float
     contrast: float
     sharpness: float
 

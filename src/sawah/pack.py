@@ -132,8 +132,8 @@ class Pack:
             fields = json.loads(self.read(MANIFEST))
             if fields["format"] > FORMAT:
                 raise PackError(
-                    f"{self.path} has the newer format {fields['format']}, and this sawah reads format {FORMAT}: "
-                    "upgrade sawah"
+                    f"{self.path} has the newer format {fields['format']}, and this sawah reads "
+                    f"format {FORMAT}: upgrade sawah"
                 )
             return Manifest.model_validate(fields)
         except ValidationError as error:

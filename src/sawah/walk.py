@@ -1,12 +1,11 @@
 """Finding the photos in folders."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-PHOTO_SUFFIXES = frozenset(
-    [".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".webp", ".png", ".tif", ".tiff", ".bmp", ".gif"]
-)
+PHOTO_NAME = re.compile(r"\.(jpe?g|jpe|jfif|mpo|hei[cf]|hif|avif|webp|png|tiff?|bmp|gif)$", re.IGNORECASE)
 SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"})
 
 
@@ -35,7 +34,7 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
             continue
         if child.is_dir():
             yield from _walk(child, ancestors | {real})
-        elif child.suffix.lower() in PHOTO_SUFFIXES or _is_misnamed_photo(child):
+        elif PHOTO_NAME.search(child.name) or _is_misnamed_photo(child):
             yield child
 
 

@@ -28,7 +28,7 @@ def assemble(
     console.print("Exporting")
     graphs = [export_graph(network, run.val) for network in networks]
     final = Judged.of(final_scene(run, networks, graphs))
-    early = rehearsal and Judged.of(rehearsal)
+    early = Judged.of(rehearsal) if rehearsal else None
     stages = [
         StageInfo(
             name=STAGE_NAMES[at],

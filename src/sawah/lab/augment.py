@@ -27,7 +27,7 @@ def choose_crop(settings: Augmentation, mask: Image.Image | None, rng: Generator
     width, height = min(1, math.sqrt(area * aspect)), min(1, math.sqrt(area / aspect))
     corners = rng.uniform(0, (1 - width, 1 - height), (2, 2)).tolist()
     boxes = [(left, top, left + width, top + height) for left, top in corners]
-    return max(boxes, key=lambda box: float(np.mean(crop(mask, box, 8)))) if mask else boxes[0]
+    return max(boxes, key=lambda box: sum(crop(mask, box, 8).tobytes())) if mask else boxes[0]
 
 
 def crop(image: Image.Image, box: Box, side: int) -> Image.Image:

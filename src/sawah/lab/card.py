@@ -10,33 +10,42 @@ from sawah.manifest import Manifest
 WEAK_TOP_1 = 0.75
 
 
-def write_card(manifest: Manifest, reports: Sequence[Report], terms: str) -> str:
+def write_card(manifest: Manifest, reports: Sequence[Report], credits: str) -> str:
     """`reports` are for the default mode, and then for `--fast` if that differs."""
-    stages = [
-        [each.name, each.backbone, str(each.image_size), f"{each.parameters / 1e6:.1f} M", f"{each.gmacs:.2f}",
-         each.metric, str(each.calibration.k)]
-        for each in manifest.stages
-    ]  # fmt: skip
-    training = manifest.training
-    epochs = "; ".join(
-        f"{name}, epoch {kept} of {planned}" for name, (kept, planned) in training["epochs"].items()
-    )
+    sources = [[source or "unnamed", str(count)] for source, count in manifest.sources.items()]
     parts = [
         f"# Model card: {manifest.name}",
-        f"Labels: {', '.join(f'`{label}`' for label in manifest.labels)}. An answer is a lead to check in the field.",
-        f"Trained with the `{training['recipe']['name']}` recipe on {training['photos']['train']:,} photos, and "
-        f"calibrated on {training['photos']['val']:,} others. Weights kept: {epochs}.",
-        table(["stage", "backbone", "pixels", "parameters", "GMAC", "distance", "k"], stages),
+        manifest.terms,
+        f"An answer is a lead to check in the field. Labels: `{'`, `'.join(manifest.labels)}`.",
+        *_training(manifest),
+        *(_results(reports) if reports else []),
+        "## Sources and terms",
+        credits,
+        table(["source", "training photos"], sources),
     ]
-    if reports:
-        parts += _results(reports)
-    sources = [[source or "unnamed", str(count)] for source, count in manifest.sources.items()]
-    return (
-        "\n\n".join(
-            [*filter(None, parts), "## Sources and terms", terms, table(["source", "photos"], sources)]
-        )
-        + "\n"
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _training(manifest: Manifest) -> list[str]:
+    recipe, photos, epochs = (manifest.training[key] for key in ("recipe", "photos", "epochs"))
+    kept = " and ".join(
+        f"the {name} at epoch {best} of {planned}" for name, (best, planned) in epochs.items()
     )
+    stages = [
+        [
+            each.name,
+            each.backbone,
+            str(each.image_size),
+            f"{each.parameters / 1e6:.1f} M",
+            f"{each.gmacs:.2f}",
+        ]
+        for each in manifest.stages
+    ]
+    return [
+        f"The `{recipe['name']}` recipe trained it on {photos['train']:,} photos, calibrated it on "
+        f"{photos['val']:,} others, and kept {kept}.",
+        table(["stage", "backbone", "pixels", "parameters", "GMAC"], stages),
+    ]
 
 
 def _results(reports: Sequence[Report]) -> list[str]:

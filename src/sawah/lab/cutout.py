@@ -1,4 +1,4 @@
-"""Cutting a photo's subject out and setting it on another background, so that the setting cannot name the label."""
+"""Setting a photo's subject on another background, so that the setting cannot name the label."""
 
 import numpy as np
 from numpy.random import Generator
@@ -38,7 +38,7 @@ def find_subject(image: Image.Image, saliency: NDArray[np.float32]) -> tuple[NDA
 
 
 def swap_background(image: Image.Image, mask: Image.Image, other: Image.Image, rng: Generator) -> Image.Image:
-    """The masked part of a square image, turned and shrunk a little, on a plain surface or on `other`, blurred."""
+    """The masked part of a square image, on a plain surface or on a blurred `other`."""
     side = image.width
     background = _out_of_focus(other, side, rng) if rng.random() < 0.3 else _plain(side, rng)
     subject = image.copy()

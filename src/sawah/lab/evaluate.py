@@ -126,7 +126,7 @@ def _teaching(model: Model, name: str, seen: Seen, test: Seen) -> Figures:
     def latent(path: Path) -> Floats:
         return model.embed_taught(taught_copy(load_photo(path)))
 
-    samples, before = [sample for sample, _ in seen], np.mean(_hits(model.classifier, test) or [0])
+    samples, before = [sample for sample, _ in seen], sum(_hits(model.classifier, test))
     scores, losses = [], []
     for seed in range(TEACHING_DRAWS):
         rows, others = draw_lesson(samples, np.random.default_rng(seed))
@@ -137,7 +137,7 @@ def _teaching(model: Model, name: str, seen: Seen, test: Seen) -> Figures:
         classifier = model.classifier.taught(latents, [sample.label for sample in taught])
         rest = [seen[row] for row in others]
         scores.append(share(_hits(classifier, rest), [group_of(sample) for sample, _ in rest]))
-        losses.append(before - np.mean(_hits(classifier, test) or [0]))
+        losses.append((before - sum(_hits(classifier, test))) / max(1, len(test)))
     if not scores:
         return {}
     value, low, high, photos = np.mean([[each.value, each.low, each.high, each.photos] for each in scores], 0)

@@ -6,6 +6,7 @@ import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -88,12 +89,12 @@ def count_gmacs(trained: Trained) -> float:
     # The counter does not see inside the fused attention kernel for CPUs.
     with sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
         network(network.blank())
-    return round(counter.get_total_flops() / 2e9, 3)
+    return round(int(counter.get_total_flops()) / 2e9, 3)
 
 
 def _without_notes(model: onnx.ModelProto) -> onnx.ModelProto:
     """The exporter notes the source line of each node, with the trainer's own paths."""
-    graph = model.graph
+    graph: Any = model.graph
     for part in (
         model,
         graph,
@@ -103,7 +104,7 @@ def _without_notes(model: onnx.ModelProto) -> onnx.ModelProto:
         *graph.output,
         *graph.initializer,
     ):
-        part.ClearField("metadata_props")
+        del part.metadata_props[:]
     graph.ClearField("value_info")
     return model
 

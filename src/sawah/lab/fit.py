@@ -45,7 +45,7 @@ class History:
 def fit(encoder: Encoder, batches: Batches, objective: Objective, folder: Path, name: str) -> History:
     """Train or resume in `folder`, and leave the encoder with the weights that did best on validation."""
     settings = batches.network
-    encoder.to(device()).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    encoder.to(device()).to(memory_format=torch.channels_last)
     optimiser = _optimiser(encoder, settings, batches.recipe.optimiser)
     average = ModelEmaV3(encoder, max(0, 1 - 1 / (AVERAGING_SHARE * batches.steps)))
     judged = average.module if settings.average_weights else encoder

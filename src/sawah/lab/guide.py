@@ -49,5 +49,7 @@ def _saliency(projections: Tensor, heads: int, patches: Tensor) -> Tensor:
     attention = scores[:, :, 0].float().softmax(-1).mean(1)
     attention = attention.clamp(max=attention.quantile(ATTENTION_CAP_QUANTILE, dim=1, keepdim=True))
     directions = functional.normalize(patches - patches.mean(1, keepdim=True), dim=-1)
-    spread = (directions @ directions.mT * SIMILARITY_SHARPNESS).float().softmax(-1) @ attention[..., None]
+    spread: Tensor = (directions @ directions.mT * SIMILARITY_SHARPNESS).float().softmax(-1) @ attention[
+        ..., None
+    ]
     return spread[..., 0].float() / spread.float().mean(1)

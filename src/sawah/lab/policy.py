@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sawah.blend import blend_stages
 from sawah.gallery import Floats
 from sawah.lab.calibrate import Doubles, calibrate_stage, fit_weights, log_loss
 from sawah.lab.scene import UNKNOWN, Scene
+from sawah.lab.scoring import Mask
 from sawah.labels import NOT_RICE
 from sawah.manifest import Blend
 from sawah.stage import Opinion, Stage, log_softmax
@@ -18,7 +18,10 @@ from sawah.stage import Opinion, Stage, log_softmax
 # Together, photos from left-out sources and labels weigh this much beside the familiar ones.
 STRANGER_WEIGHT = 0.5
 THRESHOLDS = np.arange(50, 100) / 100
-LEAST_PRECISION = 0.95
+# A little inside the product's limits, since a few hundred photos measure them roughly.
+LEAST_PRECISION = 0.96
+MOST_WRONG_IN_A_NEW_FIELD = 0.04
+MOST_NEW_LABELS_NAMED = 0.2
 MOST_RICE_CALLED_NOT_RICE = 0.002
 
 
@@ -35,7 +38,10 @@ class Judged:
         rows, stages = np.flatnonzero(scene.familiar), []
         for gallery, readings in zip(scene.galleries, scene.readings, strict=True):
             stages.append(
-                Stage(gallery, calibrate_stage(gallery, [readings[row] for row in rows], scene.truths[rows]))
+                Stage(
+                    gallery,
+                    calibrate_stage(gallery, [readings[row] for row in rows.tolist()], scene.truths[rows]),
+                )
             )
         by_photo = zip(*scene.readings, strict=True)
         return cls(
@@ -88,25 +94,26 @@ def fit_blend(final: Judged, rehearsal: Judged | None) -> Blend:
 
 
 def fit_thresholds(final: Judged, rehearsal: Judged | None, blend: Blend) -> tuple[float, float]:
-    """The least probabilities for `identified` and for `not_rice` that keep wrong verdicts within their limits."""
-    sure, right, says_rice, is_rice = _answers(final, blend)
-    answered = (sure >= THRESHOLDS[:, None]) & says_rice
-    safe = (answered & right).sum(1) >= LEAST_PRECISION * answered.sum(1)
-    dismissed = (sure >= THRESHOLDS[:, None]) & ~says_rice & is_rice
-    identified = _least(safe)
-    return identified, max(identified, _least(dismissed.mean(1) <= MOST_RICE_CALLED_NOT_RICE))
+    """The least probabilities for `identified` and for `not_rice` that keep wrong verdicts within limits."""
+    safe, fair = np.ones(len(THRESHOLDS), bool), np.ones(len(THRESHOLDS), bool)
+    for judged in filter(None, (final, rehearsal)):
+        blended, scene = blend_stages(*judged.arrays(), blend), judged.scene
+        guesses = np.array(scene.labels)[blended.argmax(1)]
+        truths = np.array([sample.label for sample in scene.samples])
+        sure = np.exp(blended.max(1)) >= THRESHOLDS[:, None]
+        named = sure & (guesses != NOT_RICE)
+        wrong, new_label = named & (guesses != truths), scene.truths == UNKNOWN
+        if judged is final:
+            safe &= wrong.sum(1) <= (1 - LEAST_PRECISION) * named.sum(1)
+        safe &= _within(wrong, ~scene.familiar & ~new_label, MOST_WRONG_IN_A_NEW_FIELD)
+        safe &= _within(wrong, new_label, MOST_NEW_LABELS_NAMED)
+        fair &= _within(sure & (guesses == NOT_RICE), truths != NOT_RICE, MOST_RICE_CALLED_NOT_RICE)
+    return _least(safe), _least(safe & fair)
 
 
-def _answers(
-    judged: Judged, blend: Blend
-) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_], NDArray[np.bool_]]:
-    blended, scene = blend_stages(*judged.arrays(), blend), judged.scene
-    guesses, truths = (
-        np.array(scene.labels)[blended.argmax(1)],
-        np.array([each.label for each in scene.samples]),
-    )
-    return np.exp(blended.max(1)), guesses == truths, guesses != NOT_RICE, truths != NOT_RICE
+def _within(events: Mask, among: Mask, share: float) -> Mask:
+    return np.asarray(events[:, among].sum(1) <= share * among.sum())
 
 
-def _least(acceptable: NDArray[np.bool_]) -> float:
+def _least(acceptable: Mask) -> float:
     return float(THRESHOLDS[acceptable].min(initial=THRESHOLDS[-1]))

@@ -12,13 +12,14 @@ from sawah.quality import measure_quality
 
 WORST_SHARE = 0.002
 MAX_MEASURED = 3000
-# However good the training photos are, a photo above these is readable. Below the floors, none is.
-CEILINGS = Quality(side=64, highlights=50, shadows=50, contrast=20, sharpness=0.2)
-FLOORS = Quality(side=16, highlights=10, shadows=10, contrast=5, sharpness=0.02)
+# The worst training photos could still be labelled, so the limit lies well below them.
+MARGIN = 0.5
+# However good the training photos are, a photo above the ceilings is readable. Below the floors, none is.
+CEILINGS = Quality(side=64, highlights=50, shadows=70, unclipped=0.25, contrast=25, sharpness=0.12)
+FLOORS = Quality(side=48, highlights=10, shadows=10, unclipped=0, contrast=5, sharpness=0.02)
 
 
 def fit_least_quality(examples: Sequence[Example]) -> Quality:
-    """The level that only the worst few training photos fall below."""
     chosen = examples[:: len(examples) // MAX_MEASURED + 1]
     measures = [
         dict(measure_quality(load_photo(example.copy))) for example in track(chosen, "Measuring quality")
@@ -26,4 +27,6 @@ def fit_least_quality(examples: Sequence[Example]) -> Quality:
     worst = {
         name: np.quantile([each[name] for each in measures], WORST_SHARE) for name in Quality.model_fields
     }
-    return Quality(**{name: np.clip(worst[name], floor, getattr(CEILINGS, name)) for name, floor in FLOORS})
+    return Quality(
+        **{name: np.clip(MARGIN * worst[name], floor, getattr(CEILINGS, name)) for name, floor in FLOORS}
+    )

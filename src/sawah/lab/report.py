@@ -8,8 +8,8 @@ from sawah.lab.scoring import IDENTIFIED, TOP_1, WRONGLY, Figures
 
 INTERVALS = "Brackets hold 95% intervals, from resampling groups of near-identical photos."
 TEACHING = (
-    f"Teaching takes {TAUGHT_PER_LABEL} photos of each rice label and scores the photos in other groups. Its figures "
-    f"are means of {TEACHING_DRAWS} draws; for a loss, the brackets hold the least and the greatest."
+    f"Teaching takes {TAUGHT_PER_LABEL} photos of each rice label, and scores those in other groups. "
+    f"Its figures are means of {TEACHING_DRAWS} draws. A loss has its least and greatest in brackets."
 )
 
 

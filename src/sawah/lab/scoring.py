@@ -11,8 +11,13 @@ from sawah.lab.data import Sample
 from sawah.lab.figures import Figure, calibration_error, macro_f1, share
 from sawah.labels import NOT_RICE
 
-PAPER_LABELS = frozenset(
-    ["bacterial_leaf_blight", "blast", "brown_planthopper", "brown_spot", "rice_leafhopper", "yellow_stem_borer"]
+PAPER_LABELS = (
+    "bacterial_leaf_blight",
+    "blast",
+    "brown_planthopper",
+    "brown_spot",
+    "rice_leafhopper",
+    "yellow_stem_borer",
 )
 TOP_1, IDENTIFIED, WRONGLY = "top-1", "identified", "identified wrongly"
 NON_RICE_IDENTIFIED = "non-rice photos identified"
@@ -70,7 +75,7 @@ def score(samples: Sequence[Sample], diagnoses: Sequence[Diagnosis], labels: Seq
     figures |= shares(
         {
             "top-1, rice labels": (right, rice),
-            "top-1 among the paper's six": (among_six == truths, known & np.isin(truths, list(PAPER_LABELS))),
+            "top-1 among the paper's six": (among_six == truths, known & np.isin(truths, PAPER_LABELS)),
             "rice photos identified": (identified, rice),
             "right among those identified": (right, rice & identified),
             "rice photos identified wrongly": (identified & ~right, rice),

@@ -62,7 +62,7 @@ def _softmax_objective(run: Run) -> tuple[int, Objective]:
         components = PCA(min(ANCHOR_SIZE, *features.shape), random_state=0).fit_transform(features)
         anchors = torch.from_numpy(components / np.sqrt(components.std(0) + 1e-6)).float()
         groups = [example.sample.group for example in run.train]
-        weights[rejected_labels(features, labels.numpy(), groups)] = guide.rejected_weight
+        weights[torch.from_numpy(rejected_labels(features, labels.numpy(), groups))] = guide.rejected_weight
 
     def loss(outputs: Tensor, batch: Batch) -> Tensor:
         total = weights[batch.indices] * label_loss(outputs[:, :count], labels[batch.indices])

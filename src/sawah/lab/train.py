@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -45,9 +46,9 @@ def train_pack(
     adapted = train_teacher(run)
     teacher = with_latent(adapted, run.train, recipe.latent_size)
     student = train_student(run, teacher)
-    summary = " ".join(terms.partition("\n\n")[0].split())
+    summary, _, credits = terms.partition("\n\n")
     manifest, members = assemble(
-        run, student, teacher, rehearsal_scene(run, student, adapted), out.stem, summary
+        run, student, teacher, rehearsal_scene(run, student, adapted), out.stem, " ".join(summary.split())
     )
 
     draft = work / "unscored.sawah"
@@ -61,7 +62,7 @@ def train_pack(
         if TOP_1 in scored.figures
     }
     manifest = manifest.model_copy(update={"scores": scores})
-    _write(out, manifest, write_card(manifest, reports, terms), members)
+    _write(out, manifest, write_card(manifest, reports, credits), members)
     draft.unlink()
     return manifest
 
@@ -113,7 +114,7 @@ def _few(samples: Sequence[Sample], seed: int) -> list[Sample]:
 
 
 def _shortened(recipe: Recipe) -> Recipe:
-    settings = recipe.model_dump() | {"name": f"{recipe.name} --quick", "rehearsal": None}
+    settings: dict[str, Any] = recipe.model_dump() | {"name": f"{recipe.name} --quick", "rehearsal": None}
     for network, epochs in (("teacher", QUICK_TEACHER_EPOCHS), ("student", QUICK_STUDENT_EPOCHS)):
         settings[network]["epochs"] = min(settings[network]["epochs"], epochs)
         settings[network]["batch_size"] = min(settings[network]["batch_size"], 16)
