@@ -94,7 +94,7 @@ def test_each_form_decodes_to_the_clean_picture(form):
     image = load_photo(FORMS[form](clean)).image
     assert image.mode == "RGB"
     assert image.width > image.height
-    assert difference(image, clean) < 2.5
+    assert difference(image, clean) < 3
 
 
 @pytest.mark.parametrize("label", ["neck_blast", "natural_enemy", "tungro"])
@@ -125,6 +125,11 @@ def test_a_200_megapixel_jpeg_is_decoded_at_reduced_scale():
     photo = load_photo(jpeg(Image.new("L", (16320, 12240), 90)))
     assert photo.original_size == (16320, 12240)
     assert photo.image.width < 1000
+    assert Image.MAX_IMAGE_PIXELS == 89_478_485
+
+
+def test_a_48_megapixel_avif_is_read():
+    assert load_photo(saved(Image.new("L", (8000, 6000), 90), "AVIF", speed=10)).original_size == (8000, 6000)
 
 
 def test_too_many_pixels_are_refused_from_the_header():

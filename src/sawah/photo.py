@@ -5,8 +5,9 @@ import io
 import os
 import stat
 import struct
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -33,6 +34,7 @@ FORMAT_NAMES = "JPEG, HEIC, AVIF, WebP, PNG, TIFF, BMP or GIF"
 
 # What Pillow's plug-ins raise for bad data.
 DECODER_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)
+_PILLOW_LIMIT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,12 @@ def load_photo(source: PhotoSource) -> Photo:
         width, height = image.size
         limit = MAX_JPEG_PIXELS if image.format == "JPEG" else MAX_OTHER_PIXELS
         if width * height > limit:
-            raise PhotoError(
-                "too_many_pixels",
-                f"too large: {width} × {height} pixels, and the limit for {image.format} is "
-                f"{limit // 1_000_000} MP",
-            )
+            raise _too_many_pixels(f"{width} × {height}", str(image.format), limit)
         if image.format == "JPEG":
             image.draft(None, (WORKING_SIDE, WORKING_SIDE))
-        return _develop(image, (width, height))
+        # The AVIF decoder stops at half of the setting.
+        with _pillow_limit(2 * limit) if image.format == "AVIF" else nullcontext():
+            return _develop(image, (width, height))
 
 
 def pixel_digest(image: Image.Image) -> str:
@@ -126,14 +126,32 @@ def _plugins() -> Iterator[type[ImageFile.ImageFile]]:
 
 
 def _open_image(stream: IO[bytes]) -> Image.Image:
-    # Not `Image.open`: it refuses 200 MP photos unless a process-wide Pillow setting is changed.
     for plugin in _plugins():
         stream.seek(0)
         try:
-            return plugin(stream)
-        except (*DECODER_ERRORS, Image.DecompressionBombError):
+            with _pillow_limit(None) if plugin.format == "JPEG" else nullcontext():
+                return plugin(stream)
+        except Image.DecompressionBombError as error:
+            raise _too_many_pixels("too many", str(plugin.format), MAX_OTHER_PIXELS) from error
+        except DECODER_ERRORS:
             continue
     raise PhotoError("not_a_photo", f"not a {FORMAT_NAMES} photo, or its header is damaged")
+
+
+@contextmanager
+def _pillow_limit(pixels: int | None) -> Iterator[None]:
+    """Pillow's limit is below ours and is process-wide, so it is raised only for as long as it must be."""
+    with _PILLOW_LIMIT_LOCK:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, pixels
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def _too_many_pixels(count: str, format: str, limit: int) -> PhotoError:
+    message = f"too large: {count} pixels, and the limit for {format} is {limit // 1_000_000} MP"
+    return PhotoError("too_many_pixels", message)
 
 
 def _develop(image: Image.Image, original_size: tuple[int, int] | None = None) -> Photo:
@@ -142,7 +160,7 @@ def _develop(image: Image.Image, original_size: tuple[int, int] | None = None) -
         image.load()
         turn, capture = read_exif(image)
         small = to_srgb(image, reduce_by=max(1, min(image.size) // WORKING_SIDE))
-    except DECODER_ERRORS as error:
+    except (*DECODER_ERRORS, Image.DecompressionBombError) as error:
         raise PhotoError("damaged", f"the file is damaged or cut short: {error}") from error
     small.info = {}
     return Photo(small if turn is None else small.transpose(turn), original_size or image.size, capture)
