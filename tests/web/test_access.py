@@ -129,8 +129,8 @@ def test_a_stalled_upload_makes_the_app_busy_only_until_it_is_dropped(make_app, 
     def stall():
         link = stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(url).port)))
         link.sendall(
-            b"POST /api/identify HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\nExpect: 100-continue\r\n"
-            b"Content-Type: multipart/form-data; boundary=b\r\n\r\n"
+            b"POST /api/identify HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n"
+            b"Expect: 100-continue\r\nContent-Type: multipart/form-data; boundary=b\r\n\r\n"
         )
         answer = stack.enter_context(link.makefile("rb"))
         assert b" 100 " in answer.readline() + answer.readline()

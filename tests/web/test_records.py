@@ -55,12 +55,12 @@ def test_a_taught_label_is_a_reference_until_it_is_forgotten(client, leaf):
     assert "Taught 2 photos." in client.get(taught["page"]).text
     assert "There is no advice for" in client.get(f"/guide/{taught['label']}").text
     page = client.send_photos(leaf).json()["page"]
-    assert "taught here" in client.get(page).text
+    assert "(taught)" in client.get(page).text
     client.post(f"/officer/taught/{taught['label']}/2/delete")
     assert len(taught_labels()) == 1
     client.post(f"/officer/taught/{taught['label']}/delete")
     assert taught_labels() == []
-    assert "taught here" not in client.get(page).text
+    assert "(taught)" not in client.get(page).text
 
 
 def test_users_text_stays_text(client, leaf):

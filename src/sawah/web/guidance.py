@@ -1,9 +1,10 @@
 """The advice that goes with a diagnosis. An unsure one gets checks, and never treatment."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sawah.advice import Advice, Checks, Language, advice_for, checks_for, display_name, wording
+from sawah.advice import Advice, Checks, Fact, Language, advice_for, checks_for, display_name, wording
 from sawah.diagnosis import Diagnosis
 from sawah.errors import SawahError
 from sawah.labels import NOT_RICE
@@ -49,6 +50,17 @@ def short_list(diagnosis: Diagnosis, language: Language) -> list[Suspect]:
         for rank, candidate in enumerate(diagnosis.candidates[: max(SHORT_LIST_LENGTHS)])
         if rank < min(SHORT_LIST_LENGTHS) or candidate.probability >= WORTH_CHECKING
     ]
+
+
+def differences(suspects: Sequence[Suspect]) -> list[Fact]:
+    """One note for each pair of suspects that look alike."""
+    labels = {suspect.label for suspect in suspects}
+    notes: dict[frozenset[str], Fact] = {}
+    for checks in filter(None, (suspect.checks for suspect in suspects)):
+        for other, note in checks.look_alikes.items():
+            if other in labels:
+                notes.setdefault(frozenset((checks.label, other)), note)
+    return list(notes.values())
 
 
 def _checks(label: str, language: Language) -> Checks | None:

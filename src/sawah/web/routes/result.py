@@ -1,7 +1,7 @@
 """Taking a photo, its result, and what a user adds to the record."""
 
-from collections import ChainMap
 from collections.abc import Sequence
+from itertools import chain
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -11,7 +11,7 @@ from sawah.diagnosis import Verdict
 from sawah.labels import NOT_RICE
 from sawah.notebook.observation import UNKNOWN
 from sawah.reasons import in_language
-from sawah.web.guidance import guidance_for, short_list
+from sawah.web.guidance import differences, guidance_for, short_list
 from sawah.web.refusal import not_found
 from sawah.web.rendering import render
 from sawah.web.services import NEEDS_PIN, App, Lang
@@ -47,8 +47,13 @@ def show_result(request: Request, app: App, language: Lang, key: str, noted: boo
     }
     if outcome == Verdict.UNSURE and not observation.correction:
         suspects = short_list(diagnosis, language)
-        sources = dict(ChainMap(*(suspect.checks.sources for suspect in suspects[::-1] if suspect.checks)))
-        return render(request, "result/unsure.html", context | {"suspects": suspects, "sources": sources})
+        cited = (suspect.checks.sources.items() for suspect in suspects if suspect.checks)
+        context |= {
+            "suspects": suspects,
+            "differences": differences(suspects),
+            "sources": dict(chain(*cited)),
+        }
+        return render(request, "result/unsure.html", context)
     if outcome in (UNKNOWN, Verdict.RETAKE, NOT_RICE):
         return render(request, "result/no_label.html", context)
     return render(request, "result/label.html", context | {"guidance": guidance_for(outcome, language)})

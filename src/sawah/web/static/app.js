@@ -74,6 +74,19 @@ if (preview) {
   if (preview.complete) showNextPreview(preview.naturalWidth > 0);
 }
 
+for (const button of document.querySelectorAll(".zoom")) {
+  button.addEventListener("click", () => {
+    const zoomed = document.getElementById("zoomed");
+    zoomed.querySelector("img").src = button.querySelector("img").src;
+    zoomed.onclick = () => zoomed.close();
+    zoomed.showModal();
+  });
+}
+
+for (const question of document.querySelectorAll(".confirm")) {
+  question.addEventListener("toggle", () => question.scrollIntoView({ block: "nearest" }));
+}
+
 progress.addEventListener("cancel", (event) => event.preventDefault());
 // The Back button can bring this page back just as it was left.
 addEventListener("pageshow", (event) => event.persisted && progress.close());
