@@ -1,5 +1,6 @@
 """The Python interface: identify, teach and forget."""
 
+import logging
 import os
 import threading
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from PIL import Image
 
 from sawah.classifier import Classifier
 from sawah.diagnosis import Diagnosis, Skipped, Verdict
-from sawah.errors import PhotoError, SawahError, TeachingError
+from sawah.errors import NotebookError, PhotoError, SawahError, TeachingError
 from sawah.labels import normalise_label
 from sawah.model import Look, Model, taught_copy
 from sawah.notebook.taught import NewPhoto, TaughtPhotos
@@ -19,6 +20,8 @@ from sawah.reasons import RETAKE_REASONS
 from sawah.references import References
 
 MAX_PHOTOS_TOGETHER = 200
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,14 @@ class Identifier:
     """Safe to share between threads. It notices photos that another program teaches or forgets."""
 
     def __init__(
-        self, pack: str | os.PathLike[str] | None = None, threads: int | None = None, fast: bool = False
+        self,
+        pack: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+        fast: bool = False,
+        *,
+        needs_notebook: bool = True,
     ) -> None:
+        """Without `needs_notebook`, an unreadable notebook is logged, and the last taught photos stand."""
         if threads is not None and threads < 1:
             raise SawahError("threads must be at least 1")
         self.pack = Pack(pack)
@@ -42,7 +51,7 @@ class Identifier:
         self._references = References(
             self.pack, model.stages[-1], model.classifier.stages[-1].gallery, self.taught
         )
-        self._lock = threading.Lock()
+        self._lock, self._needs_notebook = threading.Lock(), needs_notebook
         self._knowledge = _Knowledge(None, model.classifier, [])
         self._refresh()
 
@@ -116,8 +125,16 @@ class Identifier:
 
     def _refresh(self) -> _Knowledge:
         with self._lock:
-            revision, model = self.taught.revision(), self._model
-            if revision != self._knowledge.revision:
-                ids, labels, latents = self.taught.latents(model.stages[-1].fingerprint, model.embed_taught)
-                self._knowledge = _Knowledge(revision, model.classifier.taught(latents, labels), ids)
+            try:
+                if (revision := self.taught.revision()) != self._knowledge.revision:
+                    self._knowledge = self._learn(revision)
+            except NotebookError as error:
+                if self._needs_notebook:
+                    raise
+                log.warning("taught photos cannot be read: %s", error)
             return self._knowledge
+
+    def _learn(self, revision: bytes | None) -> _Knowledge:
+        model = self._model
+        ids, labels, latents = self.taught.latents(model.stages[-1].fingerprint, model.embed_taught)
+        return _Knowledge(revision, model.classifier.taught(latents, labels), ids)

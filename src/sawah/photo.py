@@ -161,6 +161,6 @@ def _develop(image: Image.Image, original_size: tuple[int, int] | None = None) -
         turn, capture = read_exif(image)
         small = to_srgb(image, reduce_by=max(1, min(image.size) // WORKING_SIDE))
     except (*DECODER_ERRORS, Image.DecompressionBombError) as error:
-        raise PhotoError("damaged", f"the file is damaged or cut short: {error}") from error
+        raise PhotoError("damaged", "the file is damaged or cut short") from error
     small.info = {}
     return Photo(small if turn is None else small.transpose(turn), original_size or image.size, capture)

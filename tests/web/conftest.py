@@ -11,7 +11,6 @@ from sawah import Identifier
 from sawah.pack import MANIFEST, SHIPPED, Pack, write_pack
 from sawah.web.access import Access
 from sawah.web.app import create_app
-from sawah.web.clinic import SteadyIdentifier
 from sawah.web.server import addresses, listen, make_server
 
 
@@ -49,7 +48,7 @@ def pack_saying(tmp_path_factory, leaf):
 @pytest.fixture
 def make_app(pack_saying):
     def make(answer="blast", access=None, camera=None):
-        identifier = SteadyIdentifier(pack_saying(answer), threads=1)
+        identifier = Identifier(pack_saying(answer), threads=1, needs_notebook=False)
         return create_app(identifier, access or Access("127.0.0.1"), camera)
 
     return make

@@ -21,9 +21,9 @@ def serve(
 ) -> None:
     """Run the app for the device's screen, phones and laptops."""
     from sawah.camera import open_camera
+    from sawah.identifier import Identifier
     from sawah.web.access import Access
     from sawah.web.app import create_app
-    from sawah.web.clinic import SteadyIdentifier
     from sawah.web.server import addresses, listen, make_server
 
     with ExitStack() as stack:
@@ -31,7 +31,7 @@ def serve(
         opened = None if camera is None else stack.enter_context(closing(open_camera(camera)))
         own, others = addresses(listener)
         access = Access(host, others)
-        app = create_app(SteadyIdentifier(pack, fast=fast), access, opened)
+        app = create_app(Identifier(pack, fast=fast, needs_notebook=False), access, opened)
         print(f"Sawah is at {own} (Ctrl+C stops it)", flush=True)
         if access.pin:
             print(f"From a phone: {' or '.join(others) or 'no network yet'}\nPIN: {access.pin}", flush=True)

@@ -23,8 +23,8 @@ LESSON_SIZES = (10, 10, 10, 3, 5, 25, 1)
 MOST_LABELS = 6
 LEAST_PHOTOS = 30
 MISTAKE_CHANCE = 0.3
-# In photos: the rest of what was taught, the familiar photos, and other strangers.
-REST_WEIGHT, FAMILIAR_WEIGHT, STRANGER_WEIGHT = 10, 60, 3
+# In photos: the rest of what was taught, familiar photos, and the untaught labels of the same field.
+REST_WEIGHT, FAMILIAR_WEIGHT, UNTAUGHT_WEIGHT = 10, 60, 7
 # The accuracy on familiar photos that a lesson may cost, on average.
 MOST_HARM = 0.012
 # Steps that weaken the claims of known labels alone, and of new labels alone.
@@ -119,8 +119,9 @@ def episodes(rehearsal: Judged) -> Iterator[Episode]:
                 rest[others] = size > 1
             taught |= dict.fromkeys(chosen.tolist(), str(labels[cells[cell][0]]))
         latents = np.stack([rehearsal.opinions[row][-1].latent for row in taught])
-        strangers = ~scene.familiar & ~np.isin(labels, list(taught.values()))
-        shares = ((rest, REST_WEIGHT), (scene.familiar, FAMILIAR_WEIGHT), (strangers, STRANGER_WEIGHT))
+        same_field = ~scene.familiar & np.isin(sources, sources[list(taught)])
+        untaught = same_field & ~np.isin(labels, list(taught.values()))
+        shares = ((rest, REST_WEIGHT), (scene.familiar, FAMILIAR_WEIGHT), (untaught, UNTAUGHT_WEIGHT))
         weights = np.sum([among * weight / max(1, among.sum()) for among, weight in shares], axis=0)
         weights[list(taught)] = 0
         rows = np.flatnonzero(weights)

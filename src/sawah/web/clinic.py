@@ -11,7 +11,7 @@ from PIL import Image
 
 from sawah.diagnosis import Diagnosis, Similar, Verdict
 from sawah.errors import NotebookError
-from sawah.identifier import Identifier, _Knowledge
+from sawah.identifier import Identifier
 from sawah.notebook.observation import Observation
 from sawah.notebook.observations import Observations
 from sawah.photo import thumbnail_jpeg
@@ -24,17 +24,6 @@ STORED_SIDE, STORED_QUALITY = 640, 90
 UNSAVED_RESULTS = 32
 
 log = logging.getLogger(__name__)
-
-
-class SteadyIdentifier(Identifier):
-    """While the notebook cannot be read, it answers with the taught photos that it last saw."""
-
-    def _refresh(self) -> _Knowledge:
-        try:
-            return super()._refresh()
-        except NotebookError as error:
-            log.warning("taught photos cannot be read: %s", error)
-            return self._knowledge
 
 
 @dataclass(frozen=True)
