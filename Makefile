@@ -5,11 +5,14 @@ BIN := $(VENV)/bin
 
 .PHONY: identify serve test lint pack bench
 
+# PHOTOS is one path, or several paths and patterns between spaces. It is never run as shell code.
+unexport PHOTOS
+identify: export TYPED := $(value PHOTOS)
 identify: $(VENV)/.field
 	$(if $(value PHOTOS),,$(error name photos or folders: make identify PHOTOS=leaf.jpg))
-	@if [ -e "$$PHOTOS_AS_TYPED" ]; then $(BIN)/sawah identify $(ARGS) -- "$$PHOTOS_AS_TYPED"; \
-	else eval "$(BIN)/sawah identify $(ARGS) -- $$PHOTOS_AS_TYPED"; fi
-identify: export PHOTOS_AS_TYPED := $(value PHOTOS)
+	@case "$$TYPED" in "~/"*) TYPED="$$HOME/$${TYPED#??}";; esac; \
+	if [ -e "$$TYPED" ]; then set -- "$$TYPED"; else set -- $$TYPED; fi; \
+	$(BIN)/sawah identify $(ARGS) -- "$$@"
 
 serve: $(VENV)/.field
 	@$(BIN)/sawah serve $(ARGS)
@@ -32,15 +35,15 @@ pack: $(VENV)/.dev
 bench: $(VENV)/.dev
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 
-$(BIN)/python:
+$(BIN)/pip:
 	@$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.field: pyproject.toml | $(BIN)/python
+$(VENV)/.field: pyproject.toml | $(BIN)/pip
 	@echo "Installing sawah in $(VENV)" >&2
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . >&2
 	@touch $@
 
-$(VENV)/.dev: pyproject.toml | $(BIN)/python
+$(VENV)/.dev: pyproject.toml | $(BIN)/pip
 	@echo "Installing sawah in $(VENV), with PyTorch and the test tools (several GB)" >&2
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' >&2
 	@touch $@ $(VENV)/.field

@@ -4,16 +4,18 @@ import sys
 from pictures import pattern
 
 FIELD_WORK = """
-import importlib, pkgutil, sys
+import importlib, pathlib, sys
 
 def refuse(event, arguments):
     assert event not in ("socket.connect", "socket.getaddrinfo", "socket.sendto"), event
 
 sys.addaudithook(refuse)
 import sawah
-for part in pkgutil.iter_modules(sawah.__path__, "sawah."):
-    if part.name not in ("sawah.lab", "sawah.__main__"):
-        importlib.import_module(part.name)
+for part in pathlib.Path(sawah.__file__).parent.rglob("*.py"):
+    names = part.relative_to(sawah.__path__[0]).with_suffix("").parts
+    if names[0] not in ("lab", "__main__"):
+        importlib.import_module(".".join(["sawah", *names]).removesuffix(".__init__"))
+        assert names == ("cli", "lab") or "sawah.lab." not in part.read_text("utf-8"), part
 identifier = sawah.Identifier()
 identifier.teach("snail", sys.argv[1])
 assert identifier.identify(sys.argv[1]).candidates
@@ -28,5 +30,5 @@ def test_the_field_side_needs_neither_the_lab_nor_a_network(tmp_path):
     )
     assert result.returncode == 0, result.stderr
     modules = set(result.stdout.split())
-    assert "onnxruntime" in modules
+    assert {"onnxruntime", "sawah.web.routes.api"} <= modules
     assert not modules & {"sawah.lab", "torch", "timm", "sklearn", "scipy", "onnx"}

@@ -93,6 +93,12 @@ def test_added_photos_become_references_and_change_no_answer(tmp_path):
     assert identifier.reference_photo(before.similar[0].reference) is None
 
 
+def test_added_photos_do_not_hide_a_newer_shipped_pack(tmp_path, monkeypatch):
+    add_photos(Pack(), [(write_folders(tmp_path, ["a"], 1) / "a" / "0.jpg", "blast")], print)
+    monkeypatch.setattr("sawah.pack.SHIPPED", altered(tmp_path / "new.sawah", manifest(name="newer")))
+    assert Pack().manifest.name == "newer"
+
+
 def test_adding_no_usable_photo_installs_nothing(tmp_path):
     with pytest.raises(SawahError, match="none of these photos"):
         add_photos(Pack(), [(tmp_path / "missing.jpg", "blast")], print)

@@ -193,6 +193,24 @@ def test_time_and_position_are_read():
     assert (capture.latitude, capture.longitude) == (-7.25, 112.76)
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("format", ["JPEG", "WEBP"])
+def test_no_change_to_the_metadata_costs_the_picture(format):
+    exif = Image.Exif()
+    exif[Base.Orientation] = 1
+    exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = "2026:03:01 07:30:00"
+    exif.get_ifd(IFD.GPSInfo).update({GPS.GPSLatitude: (7, 15, 0), GPS.GPSLongitude: (112, 45, 36)})
+    block = exif.tobytes()[6:]
+    whole = saved(pattern(0, 0, (16, 16)), format, exif=exif)
+    for at in range(whole.index(block), whole.index(block) + len(block)):
+        for byte in (0, 1, 2, 7, 255):
+            assert load_photo(whole[:at] + bytes([byte]) + whole[at + 1 :]).image.size == (16, 16)
+
+
+def test_a_long_strip_is_reduced_too():
+    assert load_photo(saved(Image.new("1", (30000, 639)), "PNG")).image.width < 3200
+
+
 def test_the_callers_image_is_left_alone():
     image = Image.open(io.BytesIO(turned(pattern(0, 0), 6, jpeg)))
     assert load_photo(image).image.size == load_photo(image).image.size == (320, 240)

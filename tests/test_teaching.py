@@ -5,6 +5,7 @@ from pictures import jpeg, pattern
 from PIL import Image
 
 from sawah import Identifier, SawahError
+from sawah.advice import display_name
 from sawah.labels import normalise_label
 
 LESSON = [jpeg(pattern(2, seed)) for seed in range(10)]
@@ -27,7 +28,7 @@ def test_teaching_a_photo_twice_changes_nothing():
     identifier = Identifier(fast=True)
     assert identifier.teach("snail", *LESSON[:3], LESSON[0]) == 3
     once = identifier.identify(QUERY)
-    assert identifier.teach("snail", LESSON[1], jpeg(pattern(2, 2), comment="saved again")) == 0
+    assert identifier.teach("snail", LESSON[1], jpeg(pattern(2, 2).resize((240, 180)), quality=70)) == 0
     assert identifier.identify(QUERY) == once
 
 
@@ -48,12 +49,22 @@ def test_teaching_is_all_or_none(bad, message):
     assert [photo.label for photo in identifier.taught.all()] == ["rat"]
 
 
+def test_a_label_is_known_by_its_printed_names_and_is_never_a_verdict():
+    identifier = Identifier(fast=True)
+    identifier.teach("Leaf blast", LESSON[0])
+    identifier.teach(display_name("blast", "id"), LESSON[1])
+    assert [photo.label for photo in identifier.taught.all()] == ["blast", "blast"]
+    with pytest.raises(SawahError, match="is a verdict"):
+        identifier.teach("Retake", QUERY)
+
+
 def test_one_photo_can_be_forgotten():
     identifier = Identifier(fast=True)
     identifier.teach("snail", *LESSON[:2])
     before = identifier.identify(QUERY)
     identifier.teach("snail", LESSON[2])
-    assert identifier.forget("snail", LESSON[2]) == 1
+    assert identifier.forget("snail", only=[]) == 0
+    assert identifier.forget("snail", only=[LESSON[2]]) == 1
     assert identifier.identify(QUERY) == before
 
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from sawah.errors import PhotoError, SawahError
 from sawah.gallery import Floats
-from sawah.pack import ALBUM, Member, Pack, installed_path, write_pack
-from sawah.photo import load_photo, thumbnail_jpeg
-from sawah.storage import file_digest
+from sawah.pack import ALBUM, SHIPPED, SHIPPED_COPY, Member, Pack, installed_path, write_pack
+from sawah.photo import file_digest, load_photo, thumbnail_jpeg
 
 THUMBNAIL_SIDE = 256
 THUMBNAIL_QUALITY = 80
@@ -37,6 +36,8 @@ def _members(
     rows = {digest.decode(): row for row, digest in enumerate(digests)}
 
     yield from ((name, pack.read(name)) for name in sorted(pack.members - set(tables)))
+    if pack.path == SHIPPED:
+        yield SHIPPED_COPY, b""
     usable = 0
     for path, label in photos:
         try:

@@ -28,7 +28,7 @@ def read_exif(image: Image.Image) -> tuple[Image.Transpose | None, Capture]:
         exif = image.getexif()
         turn = UPRIGHT_TURNS.get(exif.get(Base.Orientation, 1))
         return turn, Capture(_time({**exif, **exif.get_ifd(IFD.Exif)}), *_position(exif.get_ifd(IFD.GPSInfo)))
-    except (OSError, SyntaxError, ValueError, TypeError, struct.error):
+    except (OSError, SyntaxError, ValueError, TypeError, LookupError, ArithmeticError, struct.error):
         return turn, Capture()
 
 

@@ -6,18 +6,17 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from PIL import Image
-
 from sawah.classifier import Classifier
 from sawah.diagnosis import Diagnosis, Skipped, Verdict
 from sawah.errors import NotebookError, PhotoError, SawahError, TeachingError
-from sawah.labels import normalise_label
 from sawah.model import Look, Model, taught_copy
+from sawah.naming import RESERVED, label_named
 from sawah.notebook.taught import NewPhoto, TaughtPhotos
 from sawah.pack import Pack
-from sawah.photo import PhotoSource, load_photo, pixel_digest
+from sawah.photo import PhotoSource, load_photo
 from sawah.reasons import RETAKE_REASONS
 from sawah.references import References
+from sawah.sketch import sketch_of
 
 MAX_PHOTOS_TOGETHER = 200
 
@@ -84,16 +83,18 @@ class Identifier:
 
     def teach(self, label: str, *photos: PhotoSource) -> int:
         """Keep all of the photos as examples of `label`, or none. Returns how many were new."""
-        label = normalise_label(label)
+        label = label_named(label, self.labels)
+        if label in RESERVED:
+            raise SawahError(f"{label} is a verdict, so it cannot be a label: choose another name")
         if not photos:
             raise SawahError("there are no photos to teach")
         return self.taught.add(
             label, [self._prepare(position, photo) for position, photo in enumerate(photos)]
         )
 
-    def forget(self, label: str, *photos: PhotoSource) -> int:
+    def forget(self, label: str, only: Sequence[PhotoSource] | None = None) -> int:
         """Remove what was taught as `label`, or only these photos of it. Returns how many went."""
-        return self.taught.forget(normalise_label(label), photos or None)
+        return self.taught.forget(label_named(label, self.labels), only)
 
     def reference_photo(self, reference: str) -> bytes | None:
         """The JPEG of one of a diagnosis's `similar` photos, without metadata."""
@@ -112,7 +113,7 @@ class Identifier:
         return looks, skipped
 
     def _prepare(self, position: int, source: PhotoSource) -> NewPhoto:
-        name = f"photo {position + 1}" if isinstance(source, bytes | Image.Image) else os.fspath(source)
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"photo {position + 1}"
         try:
             photo = load_photo(source)
             if flaw := self._model.flaw(photo):
@@ -121,7 +122,7 @@ class Identifier:
             raise TeachingError(position, error.code, f"{name}: {error}. Nothing was taught") from error
         jpeg, model = taught_copy(photo), self._model
         latents = {stage.fingerprint: model.embed_taught(jpeg, at) for at, stage in enumerate(model.stages)}
-        return NewPhoto(name, pixel_digest(photo.image), jpeg, latents)
+        return NewPhoto(name, sketch_of(photo.image), jpeg, latents)
 
     def _refresh(self) -> _Knowledge:
         with self._lock:

@@ -29,6 +29,8 @@ CARD = "card.md"
 GALLERY, ALBUM = "gallery", "album"
 # The digests of every photo that training or calibration used; the gallery's come first, in its order.
 DIGESTS = "digests.npy"
+# Marks a copy of the shipped pack that was installed only for its album.
+SHIPPED_COPY = f"{ALBUM}/copy-of-shipped"
 MAX_UNPACKED_BYTES = 2_000_000_000
 
 ZIP_ERRORS = (
@@ -48,12 +50,18 @@ def installed_path() -> Path:
     return home() / "pack.sawah"
 
 
+def _default_path() -> Path:
+    if not installed_path().exists():
+        return SHIPPED
+    installed = Pack(installed_path())
+    outdated = SHIPPED_COPY in installed.members and installed.manifest != Pack(SHIPPED).manifest
+    return SHIPPED if outdated else installed_path()
+
+
 class Pack:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         """Open `path`, or else the installed pack, or else the shipped one."""
-        self.path = (
-            Path(path) if path is not None else installed_path() if installed_path().exists() else SHIPPED
-        )
+        self.path = _default_path() if path is None else Path(path)
         if not self.path.is_file():
             raise PackError(f"no pack at {self.path}")
         try:

@@ -18,7 +18,7 @@ from PIL import Image, ImageFile, JpegImagePlugin
 
 from sawah.colour import to_srgb
 from sawah.diagnosis import Capture
-from sawah.errors import PhotoError
+from sawah.errors import PhotoError, SawahError
 from sawah.exif import read_exif
 
 PhotoSource = str | os.PathLike[str] | bytes | Image.Image
@@ -28,12 +28,22 @@ MAX_BYTES = 100_000_000
 MAX_JPEG_PIXELS = 250_000_000
 # A "64 MP" sensor gives 9248 × 6944, a little more than the round number.
 MAX_OTHER_PIXELS = 64_500_000
-# Reduction stops before the short side falls below this.
+# Reduction stops before the short side, or a panorama's long side, falls below these.
 WORKING_SIDE = 320
+LONG_SIDE = 1600
 FORMAT_NAMES = "JPEG, HEIC, AVIF, WebP, PNG, TIFF, BMP or GIF"
 
 # What Pillow's plug-ins raise for bad data.
-DECODER_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)
+DECODER_ERRORS = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    struct.error,
+)
 _PILLOW_LIMIT_LOCK = threading.Lock()
 
 
@@ -48,6 +58,8 @@ def load_photo(source: PhotoSource) -> Photo:
     """Decode a path, a file's bytes or a PIL image. Raises `PhotoError`."""
     if isinstance(source, Image.Image):
         return _develop(source)
+    if not isinstance(source, str | bytes | os.PathLike):
+        raise SawahError(f"a photo is a path, bytes or a PIL image, not {type(source).__name__}")
     with _open_stream(source) as stream:
         image = _open_image(stream)
         width, height = image.size
@@ -61,9 +73,10 @@ def load_photo(source: PhotoSource) -> Photo:
             return _develop(image, (width, height))
 
 
-def pixel_digest(image: Image.Image) -> str:
-    """The same for the same decoded picture, whatever its file's name or metadata."""
-    return hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
+def file_digest(path: Path) -> str:
+    """Names a photo's file by its content. Raises `PhotoError`."""
+    with _open_stream(path) as stream:
+        return hashlib.sha256(stream.read()).hexdigest()[:24]
 
 
 def square_pixels(image: Image.Image, size: int) -> Pixels:
@@ -86,6 +99,8 @@ def _open_stream(source: str | os.PathLike[str] | bytes) -> Iterator[IO[bytes]]:
         _check_length(len(source))
         yield io.BytesIO(source)
         return
+    if "\0" in os.fspath(source):
+        raise PhotoError("unreadable", "not a file name")
     try:
         status = Path(source).stat()
         if not stat.S_ISREG(status.st_mode):
@@ -159,7 +174,9 @@ def _develop(image: Image.Image, original_size: tuple[int, int] | None = None) -
         # Loading comes first: TIFF and HEIC turn themselves upright then, and clear the EXIF tag.
         image.load()
         turn, capture = read_exif(image)
-        small = to_srgb(image, reduce_by=max(1, min(image.size) // WORKING_SIDE))
+        small = to_srgb(
+            image, reduce_by=max(1, min(image.size) // WORKING_SIDE, max(image.size) // LONG_SIDE)
+        )
     except (*DECODER_ERRORS, Image.DecompressionBombError) as error:
         raise PhotoError("damaged", "the file is damaged or cut short") from error
     small.info = {}

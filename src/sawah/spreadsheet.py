@@ -1,12 +1,15 @@
 """CSV that a spreadsheet opens correctly, with users' text kept as text."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import TextIO
 
-Cell = str | float | None
+Cell = str | float | datetime | None
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+# What a spreadsheet would take for a formula, a number or a date.
+NOT_PLAIN_TEXT = re.compile(r"\s*[=+\-@]|[\t\r]|\s*\d[\d\s.,/:%-]*(e[+-]?\d+)?$", re.IGNORECASE)
 
 
 def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
@@ -19,4 +22,4 @@ def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Ce
 
 
 def _as_text(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
+    return f"'{text}" if NOT_PLAIN_TEXT.match(text) else text

@@ -1,6 +1,5 @@
 """Where user data lives, and how a file is replaced safely."""
 
-import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -13,11 +12,6 @@ from platformdirs import user_data_path
 def home() -> Path:
     """The folder for user data. It may not exist yet."""
     return Path(os.environ.get("SAWAH_HOME") or user_data_path("sawah", appauthor=False)).expanduser()
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
 
 
 @contextmanager

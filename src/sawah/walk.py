@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 PHOTO_NAME = re.compile(r"\.(jpe?g|jpe|jfif|mpo|hei[cf]|hif|avif|webp|png|tiff?|bmp|gif)$", re.IGNORECASE)
+# A folder that holds this file is passed over. Training marks its working copies so.
+NOT_PHOTOS = ".sawah-cache"
 SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"})
 
 
@@ -28,6 +30,8 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
         children = sorted(folder.iterdir())
     except OSError:
         yield folder  # It then gets an error row, rather than vanishing from a survey.
+        return
+    if folder / NOT_PHOTOS in children:
         return
     for child in children:
         if is_clutter(child.name):

@@ -81,6 +81,7 @@ def test_wrong_calls_exit_with_2(sawah, card, tmp_path):
     (tmp_path / "nothing").mkdir()
     assert "no photos in nothing" in sawah("identify", "nothing", status=2)
     assert "not a pack" in sawah("identify", "card", "--pack", "card/a.JPG", status=2)
+    assert "a path is empty" in sawah("teach", "snail", "", status=2)
     assert "--top" in sawah("identify", "card", "--top", "0", status=2)
     assert "nothing was taught as snail" in sawah("forget", "snail", status=2)
 

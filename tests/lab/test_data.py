@@ -3,7 +3,7 @@ from pictures import pattern, write_folders
 from PIL import ImageOps
 
 from sawah import SawahError
-from sawah.lab.data import Sample, load_samples
+from sawah.dataset import Sample, load_samples
 from sawah.lab.recipe import load_recipe
 from sawah.lab.split import with_splits
 from sawah.lab.workspace import Workspace
@@ -42,6 +42,13 @@ def test_bad_manifests_name_the_cause(tmp_path, text, message):
     (tmp_path / "manifest.csv").write_text(text)
     with pytest.raises(SawahError, match=message):
         load_samples(tmp_path)
+
+
+def test_a_work_folder_among_the_photos_is_not_a_label(tmp_path):
+    samples = load_samples(write_folders(tmp_path, ["a", "b"], 2))
+    examples = Workspace(tmp_path / "mine.run").examples([*samples, Sample(tmp_path / "a", "a")])
+    assert len(examples) == 4
+    assert load_samples(tmp_path) == samples
 
 
 def test_splitting_keeps_copies_together(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from sawah import Candidate, Diagnosis
-from sawah.lab.data import Sample
+from sawah.dataset import Sample
 from sawah.lab.evaluate import draw_lesson
 from sawah.lab.figures import macro_f1, share
 from sawah.lab.scoring import score

@@ -7,8 +7,8 @@ from pictures import jpeg, pattern, write_folders
 from PIL import Image
 
 from sawah import Identifier, SawahError
+from sawah.dataset import load_samples
 from sawah.lab import fit
-from sawah.lab.data import load_samples
 from sawah.lab.evaluate import evaluate_pack
 from sawah.lab.export import FLOAT_TOLERANCE, Outputs, check_graph, export_graph
 from sawah.lab.fusion import fused_features

@@ -102,7 +102,7 @@ def test_replace_recovers_from_a_damaged_notebook_and_keeps_it(record, backup, h
     assert list(History().each(Filter())) == [observation]
 
 
-@pytest.mark.parametrize("fault", ["cut short", "one wrong byte", "another zip", "newer", "bad pack"])
+@pytest.mark.parametrize("fault", ["cut short", "one wrong byte", "another zip", "newer"])
 def test_a_bad_backup_changes_nothing(record, backup, home, tmp_path, fault):
     record()
     notebook("backup", backup)
@@ -117,7 +117,7 @@ def test_a_bad_backup_changes_nothing(record, backup, home, tmp_path, fault):
         with zipfile.ZipFile(backup, "w") as archive:
             archive.write(tmp_path / "new", "notebook.sqlite3")
     else:
-        with zipfile.ZipFile(backup, "a" if fault == "bad pack" else "w") as archive:
+        with zipfile.ZipFile(backup, "w") as archive:
             archive.writestr("pack.sawah", "junk")
     before = contents(home)
     with pytest.raises(SawahError, match="nothing was changed"):
@@ -125,7 +125,24 @@ def test_a_bad_backup_changes_nothing(record, backup, home, tmp_path, fault):
     assert contents(home) == before
 
 
-def test_a_backup_writes_only_its_own_kinds_of_file(backup, tmp_path):
+def test_a_bad_pack_does_not_cost_the_records(record, backup, home):
+    observation = record()
+    installed_path().write_bytes(b"junk")
+    notebook("backup", backup)
+    shutil.rmtree(home)
+    assert "was left out" in notebook("restore", backup).output
+    assert (list(History().each(Filter())), installed_path().exists()) == ([observation], False)
+
+
+def test_an_empty_home_does_not_replace_a_backup(backup):
+    backup.write_bytes(b"precious")
+    with pytest.raises(SawahError, match="nothing to back up"):
+        notebook("backup", backup, "--force")
+    assert backup.read_bytes() == b"precious"
+
+
+def test_a_backup_writes_only_its_own_kinds_of_file(record, backup, tmp_path):
+    record()
     notebook("backup", backup)
     with zipfile.ZipFile(backup, "a") as archive:
         for name in ("../out", "advice/../../out", "other"):

@@ -1,13 +1,11 @@
 """Which label a mistyped or local name was meant for."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from difflib import get_close_matches
 
 from sawah.advice.loader import display_name
 from sawah.advice.model import LANGUAGES
-from sawah.errors import SawahError
-from sawah.labels import normalise_label
+from sawah.labels import label_spelling
 
 MOST_SUGGESTIONS = 3
 LEAST_LIKENESS = 0.75
@@ -24,8 +22,5 @@ def closest_labels(typed: str, labels: Iterable[str]) -> list[str]:
 
 
 def _spellings(label: str) -> set[str]:
-    names = {label}
-    for language in LANGUAGES:
-        with suppress(SawahError):  # A user's name for it may be too long to be a label.
-            names.add(normalise_label(display_name(label, language)))
+    names = {label, *(label_spelling(display_name(label, language)) for language in LANGUAGES)}
     return names | {word for name in names for word in name.split("_")}

@@ -7,7 +7,7 @@ import typer
 
 from sawah.cli.options import Lang, LangOption, plain_console
 from sawah.errors import SawahError
-from sawah.labels import NOT_RICE, normalise_label
+from sawah.labels import NOT_RICE
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -20,10 +20,11 @@ def advice(
     lang: LangOption = Lang.EN,
 ) -> None:
     """Show how to check a problem in the field, and what to do about it without chemicals."""
-    from sawah.advice import advice_for, display_name, wording
+    from sawah.advice import advice_for, advised_labels, display_name, wording
     from sawah.advice.files import user_folder
+    from sawah.naming import label_named
 
-    label = normalise_label(label)
+    label = label_named(label, [*advised_labels(), NOT_RICE])
     language: Language = lang.value
     words, console = wording(language), plain_console()
     if found := advice_for(label, language):

@@ -1,5 +1,6 @@
 """`sawah identify`: a diagnosis for each photo."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sawah.cli.options import FastOption, Lang, LangOption, PackOption
+from sawah.cli.options import FastOption, Lang, LangOption, PackOption, given_path
 from sawah.cli.rows import Row, print_csv, print_json, print_table
 from sawah.diagnosis import Verdict
 from sawah.errors import SawahError
@@ -26,7 +27,7 @@ class Format(StrEnum):
 
 def identify(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", readable=False, help="Photos or folders.")
+        list[Path], typer.Argument(metavar="PATH...", parser=given_path, help="Photos or folders.")
     ],
     format: Annotated[Format, typer.Option(help="json prints one object per line.")] = Format.TABLE,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many candidates to give.")] = 3,
@@ -53,15 +54,14 @@ def identify(
     if format is Format.JSON:
         print_json(rows())
     elif format is Format.CSV:
-        print_csv(rows(), min(top, len(identifier.labels)))
+        plain = all(str(text).isascii() for text in (*photos, *identifier.labels))
+        print_csv(rows(), min(top, len(identifier.labels)), plain)
     else:
         print_table(rows(), lang.value, max(len(str(photo)) for photo in photos))
     raise typer.Exit(1 if Verdict.ERROR in verdicts else 0)
 
 
 def _diagnose(identifier: "Identifier", plants: list[list[Path]], top: int, lang: Lang) -> Iterable[Row]:
-    import sys
-
     from sawah.parallel import map_in_order
     from sawah.progress import track
 

@@ -30,7 +30,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a pack. After a kill, the same command carries on."""
-    if not all(map(find_spec, ("torch", "timm", "onnx", "sklearn"))):
+    if not all(map(find_spec, ("torch", "timm", "onnx", "onnxscript", "pytorch_metric_learning", "sklearn"))):
         raise SawahError('training needs the "train" extra: in a clone of sawah, run pip install ".[train]"')
     from sawah.lab.recipe import load_recipe
 

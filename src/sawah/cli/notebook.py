@@ -69,6 +69,8 @@ def restore(
         print(f"{name}: {tally.added} added, {tally.already_here} here already{kept}")
     if any(tally.kept for tally in tallies.values()):
         print("To take the backup's versions instead, restore with --replace.")
+    if restored.pack_left_out:
+        print("The backup's pack is damaged or needs a newer sawah, and was left out.")
     if restored.set_aside:
         print(f"What was here before is in {restored.set_aside}")
 

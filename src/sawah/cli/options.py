@@ -25,3 +25,10 @@ FastOption = Annotated[
 def plain_console(stderr: bool = False) -> Console:
     """A console that prints users' text as it is."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def given_path(text: str) -> Path:
+    """An empty argument, as from an unset variable, would otherwise mean the whole current folder."""
+    if not text:
+        raise typer.BadParameter("a path is empty")
+    return Path(text)

@@ -64,7 +64,7 @@ def add_photos(
 ) -> None:
     """Give the pack in use reference photos to show beside an answer. Of split data, it takes `train`."""
     from sawah import album
-    from sawah.lab.data import UNSPLIT, load_samples
+    from sawah.dataset import UNSPLIT, load_samples
     from sawah.pack import Pack, installed_path
     from sawah.progress import track
 

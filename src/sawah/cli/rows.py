@@ -54,9 +54,11 @@ def print_json(rows: Iterable[Row]) -> None:
         print(json.dumps(row.diagnosis.as_json(names[0]) | several), flush=True)
 
 
-def print_csv(rows: Iterable[Row], top: int) -> None:
+def print_csv(rows: Iterable[Row], top: int, all_ascii: bool) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+        # Excel needs a byte-order mark to read a file as UTF-8; a program at the end of a pipe does not.
+        encoding = "utf-8-sig" if sys.stdout.seekable() and not all_ascii else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
     ranks = [f"{column}_{rank + 1}" for rank in range(top) for column in ("candidate", "probability")]
     columns = ["photo", "verdict", "label", "reason", "taken_at", "latitude", "longitude", *ranks]
     write_csv(sys.stdout, columns, (_cells(row, len(columns)) for row in rows))
@@ -70,7 +72,7 @@ def _cells(row: Row, count: int) -> list[Cell]:
         diagnosis.label,
         diagnosis.reason,
     ]
-    cells += [capture.taken_at and capture.taken_at.isoformat(" "), capture.latitude, capture.longitude]
+    cells += [capture.taken_at, capture.latitude, capture.longitude]
     for candidate in diagnosis.candidates:
         cells += [candidate.label, candidate.probability]
     return (cells + [None] * count)[:count]

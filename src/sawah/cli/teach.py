@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from sawah.cli.options import given_path
 from sawah.errors import SawahError
-from sawah.labels import normalise_label
 from sawah.walk import find_photos
 
 Label = Annotated[str, typer.Argument(help='A label, new or known. "Brown Spot" means brown_spot.')]
@@ -15,12 +15,16 @@ ENOUGH_PHOTOS = 5
 
 def teach(
     label: Label,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Photos or folders.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", parser=given_path, help="Photos or folders.")
+    ],
 ) -> None:
     """Add a new label, or local examples of a known one. Ten varied photos work well."""
     from sawah.identifier import Identifier
+    from sawah.naming import label_named
 
-    label, photos, identifier = normalise_label(label), list(find_photos(paths)), Identifier()
+    photos, identifier = list(find_photos(paths)), Identifier()
+    label = label_named(label, identifier.labels)
     kind = "" if label in identifier.labels else "the new label "
     added = identifier.teach(label, *photos)
     total = sum(photo.label == label for photo in identifier.taught.all())
@@ -33,19 +37,21 @@ def teach(
 def forget(
     label: Label,
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Forget only these photos or folders.")
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", parser=given_path, help="Forget only these photos or folders."),
     ] = None,
 ) -> None:
     """Remove the photos taught for a label. The pack's own labels stay."""
+    from sawah.naming import label_named
     from sawah.notebook.taught import TaughtPhotos
 
-    label, taught = normalise_label(label), TaughtPhotos()
+    taught = TaughtPhotos()
+    labels = sorted({photo.label for photo in taught.all()})
+    label = label_named(label, labels)
     removed = taught.forget(label, None if not paths else list(find_photos(paths)))
     if not removed:
-        labels = ", ".join(sorted({photo.label for photo in taught.all()})) or "none"
-        raise SawahError(
-            f"{'none of these photos' if paths else 'nothing'} was taught as {label} (taught: {labels})"
-        )
+        what = "none of these photos" if paths else "nothing"
+        raise SawahError(f"{what} was taught as {label} (taught: {', '.join(labels) or 'none'})")
     print(f"Forgot {_photos(removed)} of {label}.")
 
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
 
+from sawah.dataset import Sample
 from sawah.lab.augment import choose_crop, crop, distort
 from sawah.lab.cutout import find_subject, swap_background
-from sawah.lab.data import Sample
 from sawah.lab.recipe import Network, Recipe
 from sawah.lab.workspace import Example
 

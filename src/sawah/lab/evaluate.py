@@ -8,19 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from sawah.classifier import Classifier
+from sawah.dataset import Sample, load_samples, split_name
 from sawah.diagnosis import Diagnosis
 from sawah.errors import PhotoError, SawahError
 from sawah.gallery import Floats
-from sawah.lab.data import Sample, load_samples, split_name
 from sawah.lab.figures import Figure, share
 from sawah.lab.scoring import NON_RICE_IDENTIFIED, Figures, Scores, group_of, score
 from sawah.labels import NOT_RICE
 from sawah.model import Look, Model, taught_copy
 from sawah.pack import Pack
 from sawah.parallel import map_in_order
-from sawah.photo import load_photo
+from sawah.photo import file_digest, load_photo
 from sawah.progress import console, track
-from sawah.storage import file_digest
 
 FITTING_SPLITS = ("train", "val")
 ALL_SPLITS = "all"

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sawah.dataset import Sample
 from sawah.encoder import Reading
 from sawah.gallery import Gallery, Indices
 from sawah.lab.batches import is_left_out
-from sawah.lab.data import Sample
 from sawah.lab.latent import with_latent
 from sawah.lab.run import Run, Trained
 from sawah.lab.workspace import Example

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sawah.dataset import Sample
 from sawah.diagnosis import Diagnosis, Verdict
-from sawah.lab.data import Sample
 from sawah.lab.figures import Figure, calibration_error, macro_f1, share
 from sawah.labels import NOT_RICE
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.cluster.hierarchy import DisjointSet
 
-from sawah.lab.data import UNSPLIT
+from sawah.dataset import UNSPLIT
 from sawah.lab.workspace import Example
 
 ALL_THREE = {"train": 0.7, "val": 0.15, "test": 0.15}

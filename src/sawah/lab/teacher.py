@@ -12,6 +12,7 @@ from sawah.lab.fit import Objective, fit
 from sawah.lab.losses import brier_score, label_loss, paired_distance, triplet_loss
 from sawah.lab.noise import rejected_labels
 from sawah.lab.run import Run, Trained
+from sawah.lab.scoring import group_of
 
 ANCHOR_SIZE = 384
 # Triplets grow with the cube of the batch, so validation takes them a chunk at a time.
@@ -61,7 +62,7 @@ def _softmax_objective(run: Run) -> tuple[int, Objective]:
         features = run.guidance["features"]
         components = PCA(min(ANCHOR_SIZE, *features.shape), random_state=0).fit_transform(features)
         anchors = torch.from_numpy(components / np.sqrt(components.std(0) + 1e-6)).float()
-        groups = [example.sample.group for example in run.train]
+        groups = [group_of(example.sample) for example in run.train]
         weights[torch.from_numpy(rejected_labels(features, labels.numpy(), groups))] = guide.rejected_weight
 
     def loss(outputs: Tensor, batch: Batch) -> Tensor:

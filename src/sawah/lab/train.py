@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 
+from sawah.dataset import UNSPLIT, Sample, load_samples
 from sawah.errors import SawahError
 from sawah.lab.assemble import assemble
+from sawah.lab.backbone import create_backbone
 from sawah.lab.card import write_card
-from sawah.lab.data import UNSPLIT, Sample, load_samples
 from sawah.lab.distill import train_student
 from sawah.lab.evaluate import FITTING_SPLITS, evaluate_samples
 from sawah.lab.latent import with_latent
@@ -42,6 +44,11 @@ def train_pack(
     console.print(
         f"{len(run.labels)} labels, {len(run.train)} photos to train on and {len(run.val)} to validate on"
     )
+
+    # What would otherwise fail only after hours.
+    create_backbone(recipe.student.backbone, recipe.student.pretrained, recipe.student.image_size)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=out.parent).close()
 
     adapted = train_teacher(run)
     teacher = with_latent(adapted, run.train, recipe.latent_size)

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from sawah.dataset import Sample
 from sawah.errors import PhotoError
-from sawah.lab.data import Sample
-from sawah.photo import load_photo
+from sawah.photo import file_digest, load_photo
 from sawah.progress import console, track
-from sawah.storage import file_digest, replacing
+from sawah.storage import replacing
+from sawah.walk import NOT_PHOTOS
 
 Arrays = dict[str, NDArray[np.float32]]
 
@@ -50,12 +51,14 @@ class Workspace:
 
     def examples(self, samples: Sequence[Sample]) -> list[Example]:
         """Unreadable photos are named and left out."""
+        (self.folder / "photos").mkdir(parents=True, exist_ok=True)
+        (self.folder / "photos" / NOT_PHOTOS).touch()
         examples = []
         for sample in track(samples, "Reading photos"):
             try:
                 examples.append(Example(sample, self._working_copy(sample.path)))
-            except (PhotoError, FileNotFoundError) as error:
-                console.print(f"Skipped {sample.path}: {getattr(error, 'strerror', error)}")
+            except PhotoError as error:
+                console.print(f"Skipped {sample.path}: {error}")
         return examples
 
     def arrays(self, name: str, compute: Callable[[], Arrays]) -> Arrays:

@@ -15,6 +15,8 @@ from sawah.storage import home, replacing
 
 def back_up(destination: Path) -> None:
     """Safe while the app runs. `destination` is replaced only by a whole backup."""
+    if not any(path.exists() for path in (notebook_path(), installed_path(), user_folder())):
+        raise NotebookError(f"there is nothing to back up in {home()}")
     with replacing(destination) as temporary, TemporaryDirectory(dir=destination.parent) as folder:
         snapshot = Path(folder) / notebook_path().name
         with reading(notebook_path()) as notebook, closing(sqlite3.connect(snapshot)) as copy:

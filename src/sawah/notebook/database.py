@@ -54,7 +54,9 @@ def _connect(path: Path, on_disk: bool) -> Iterator[sqlite3.Connection]:
         ) as link:
             yield link
     except (sqlite3.Error, OSError) as error:
-        raise NotebookError(f"the notebook {path} cannot be used: {error}") from error
+        damaged = type(error) is sqlite3.DatabaseError
+        way_out = ". Move it aside, or run sawah notebook restore BACKUP --replace" if damaged else ""
+        raise NotebookError(f"the notebook {path} cannot be used: {error}{way_out}") from error
 
 
 def _version(connection: sqlite3.Connection, path: Path) -> int:

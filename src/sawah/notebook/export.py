@@ -34,7 +34,7 @@ def _row(observation: Observation) -> list[Cell]:
     diagnosis, time = observation.diagnosis, observation.observed_at
     best = diagnosis.candidates[0]
     return [
-        f"{time:%Y-%m-%d %H:%M:%S}",
+        time.replace(tzinfo=None, microsecond=0),
         (time.utcoffset() or timedelta()) / timedelta(hours=1),
         observation.field,
         observation.outcome,

@@ -12,14 +12,16 @@ from sqlite3 import Connection
 from tempfile import TemporaryDirectory, mkdtemp
 
 from sawah.advice.files import user_folder
-from sawah.errors import NotebookError, SawahError
+from sawah.errors import NotebookError, PackError, SawahError
 from sawah.labels import normalise_label
 from sawah.notebook.backup import check_integrity
 from sawah.notebook.database import notebook_path, reading, writing
 from sawah.notebook.observation import COLUMNS, Observation
 from sawah.notebook.observations import find, photos_of, store
+from sawah.notebook.taught import Shelf
 from sawah.pack import ZIP_ERRORS, Pack, installed_path
 from sawah.photo import load_photo
+from sawah.sketch import sketch_of
 from sawah.storage import home, replacing
 
 
@@ -47,12 +49,15 @@ class Restored:
     taught_photos: Tally = field(default_factory=Tally)
     files: Tally = field(default_factory=Tally)
     set_aside: Path | None = None
+    pack_left_out: bool = False
 
 
 def restore(backup: Path, replace: bool = False) -> Restored:
     """Add what is missing here. With `replace`, what is here first moves to a folder of its own."""
     restored = Restored()
     with _unpacked(backup) as folder:
+        pack = folder / installed_path().name
+        restored.pack_left_out = pack.exists() and _drop_if_unusable(pack)
         source, fresh = folder / notebook_path().name, folder / "fresh.sqlite3"
         with reading(source) as old, writing(fresh if replace else notebook_path()) as notebook:
             _add_observations(old, notebook, restored.observations)
@@ -60,7 +65,7 @@ def restore(backup: Path, replace: bool = False) -> Restored:
         if replace:
             restored.set_aside = _set_aside()
             fresh.replace(notebook_path())
-        for path in [folder / installed_path().name, *(folder / user_folder().name).glob("*")]:
+        for path in [pack, *(folder / user_folder().name).glob("*")]:
             if path.exists():
                 _add_file(path, home() / path.relative_to(folder), restored.files)
     return restored
@@ -102,12 +107,19 @@ def _belongs(member: zipfile.ZipInfo) -> bool:
 
 
 def _check(folder: Path) -> None:
-    notebook, pack = folder / notebook_path().name, folder / installed_path().name
+    notebook = folder / notebook_path().name
     if not notebook.stat().st_size:
         raise NotebookError("its notebook is an empty file")
     check_integrity(notebook, "its notebook")
-    if pack.exists():
+
+
+def _drop_if_unusable(pack: Path) -> bool:
+    """A bad or newer pack must not cost the records that come with it."""
+    try:
         Pack(pack).verify()
+    except PackError:
+        pack.unlink()
+    return not pack.exists()
 
 
 def _add_observations(old: Connection, notebook: Connection, tally: Tally) -> None:
@@ -119,16 +131,12 @@ def _add_observations(old: Connection, notebook: Connection, tally: Tally) -> No
 
 def _add_taught_photos(old: Connection, notebook: Connection, tally: Tally) -> None:
     # Their latents are a cache, which the next diagnosis fills.
-    for label, digest, taught_at, jpeg in old.execute(
-        "SELECT label, digest, taught_at, jpeg FROM taught_photos ORDER BY id"
-    ):
-        here = notebook.execute("SELECT label FROM taught_photos WHERE digest = ?", [digest]).fetchone()
-        if tally.count(here, (label,)):
-            load_photo(jpeg)  # One unreadable taught photo would stop every diagnosis.
-            notebook.execute(
-                "INSERT INTO taught_photos (label, digest, taught_at, jpeg) VALUES (?, ?, ?, ?)",
-                [normalise_label(label), digest, taught_at, jpeg],
-            )
+    shelf = Shelf(notebook)
+    for label, taught_at, jpeg in old.execute("SELECT label, taught_at, jpeg FROM taught_photos ORDER BY id"):
+        # Decoded, since one unreadable taught photo would stop every diagnosis.
+        sketch = sketch_of(load_photo(jpeg).image)
+        if tally.count(shelf.label_of(sketch), label):
+            shelf.put(normalise_label(label), sketch, taught_at, jpeg)
 
 
 def _add_file(source: Path, target: Path, tally: Tally) -> None:

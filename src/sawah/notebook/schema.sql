@@ -1,7 +1,8 @@
 CREATE TABLE taught_photos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     label TEXT NOT NULL,
-    digest TEXT NOT NULL UNIQUE,
+    -- 16 × 16 RGB, by which the same picture is recognised.
+    sketch BLOB NOT NULL,
     taught_at TEXT NOT NULL,
     jpeg BLOB NOT NULL
 );

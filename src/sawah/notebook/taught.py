@@ -12,7 +12,8 @@ import numpy as np
 from sawah.errors import NotebookError, TeachingError
 from sawah.gallery import Floats
 from sawah.notebook.database import notebook_path, reading, writing
-from sawah.photo import PhotoSource, load_photo, pixel_digest
+from sawah.photo import PhotoSource, load_photo
+from sawah.sketch import find_copy, sketch_of
 
 STORED_FLOAT = "<f4"
 
@@ -27,10 +28,32 @@ class TaughtPhoto:
 @dataclass(frozen=True)
 class NewPhoto:
     name: str
-    digest: str
+    sketch: bytes
     jpeg: bytes
     # By encoder fingerprint.
     latents: Mapping[str, Floats]
+
+
+class Shelf:
+    """The taught photos within one transaction."""
+
+    def __init__(self, notebook: Connection) -> None:
+        rows = notebook.execute("SELECT label, sketch FROM taught_photos").fetchall()
+        self._notebook = notebook
+        self._labels: list[str] = [label for label, _ in rows]
+        self.sketches: list[bytes] = [sketch for _, sketch in rows]
+
+    def label_of(self, sketch: bytes) -> str | None:
+        at = find_copy(sketch, self.sketches)
+        return None if at is None else self._labels[at]
+
+    def put(self, label: str, sketch: bytes, taught_at: str, jpeg: bytes) -> int | None:
+        self._labels.append(label)
+        self.sketches.append(sketch)
+        return self._notebook.execute(
+            "INSERT INTO taught_photos (label, sketch, taught_at, jpeg) VALUES (?, ?, ?, ?)",
+            [label, sketch, taught_at, jpeg],
+        ).lastrowid
 
 
 class TaughtPhotos:
@@ -58,31 +81,28 @@ class TaughtPhotos:
         """Store all or none, and return how many were new."""
         added, now = 0, datetime.now(UTC).isoformat(timespec="seconds")
         with writing(self.path) as notebook:
+            shelf = Shelf(notebook)
             for position, photo in enumerate(photos):
-                old = notebook.execute(
-                    "SELECT label FROM taught_photos WHERE digest = ?", [photo.digest]
-                ).fetchone()
-                if old and old[0] != label:
-                    message = (
-                        f"{photo.name} is already taught as {old[0]}: forget it first. Nothing was taught"
-                    )
-                    raise TeachingError(position, "other_label", message)
-                if not old:
-                    cursor = notebook.execute(
-                        "INSERT INTO taught_photos (label, digest, taught_at, jpeg) VALUES (?, ?, ?, ?)",
-                        [label, photo.digest, now, photo.jpeg],
-                    )
+                if (old := shelf.label_of(photo.sketch)) is None:
+                    id = shelf.put(label, photo.sketch, now, photo.jpeg)
                     for encoder, latent in photo.latents.items():
-                        _keep_latent(notebook, cursor.lastrowid, encoder, latent)
+                        _keep_latent(notebook, id, encoder, latent)
                     added += 1
+                elif old != label:
+                    message = f"{photo.name} is already taught as {old}: forget it first. Nothing was taught"
+                    raise TeachingError(position, "other_label", message)
         return added
 
     def forget(self, label: str, only: Sequence[PhotoSource] | None = None) -> int:
         """Remove a label's photos, or only these, and return how many went."""
         if only is None:
             return self._delete("label = ?", [[label]])
-        digests = [pixel_digest(load_photo(photo).image) for photo in only]
-        return self._delete("label = ? AND digest = ?", [[label, digest] for digest in digests])
+        with reading(self.path) as notebook:
+            sketches = Shelf(notebook).sketches
+        copies = [find_copy(sketch_of(load_photo(photo).image), sketches) for photo in only]
+        return self._delete(
+            "label = ? AND sketch = ?", [[label, sketches[at]] for at in copies if at is not None]
+        )
 
     def remove(self, id: int) -> bool:
         return self._delete("id = ?", [[id]]) > 0

@@ -7,12 +7,12 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query, Request
 
-from sawah.advice import LANGUAGES, Language, advised_labels
+from sawah.advice import Language, advised_labels
 from sawah.camera import Camera
-from sawah.diagnosis import Verdict
 from sawah.errors import SawahError
 from sawah.identifier import Identifier
-from sawah.labels import MAX_LABEL_LENGTH, NOT_RICE, normalise_label
+from sawah.labels import MAX_LABEL_LENGTH, NOT_RICE
+from sawah.naming import RESERVED, label_named
 from sawah.notebook.history import History
 from sawah.notebook.observations import Observations
 from sawah.web.access import Access
@@ -44,21 +44,15 @@ class Services:
 
     def label_named(self, name: str) -> str:
         """The label that someone typed: a known one by its name in either language, or a new one."""
+        known = [*self.labels("en"), NOT_RICE]
         try:
-            typed = normalise_label(name)
+            label = label_named(name, known)
         except SawahError:
             message = N_("A name needs 1 to %(limit)s letters or digits.")
             raise Refusal(422, "bad_label", message, {"limit": MAX_LABEL_LENGTH}) from None
-        if typed != NOT_RICE and typed in list(Verdict):
+        if label in RESERVED:
             raise Refusal(422, "bad_label", N_("The app uses that name itself. Choose another."))
-        known = [*self.labels("en"), NOT_RICE]
-        if typed in known:
-            return typed
-        wanted = name.strip().casefold()
-        named = (
-            label for label in known for code in LANGUAGES if outcome_name(label, code).casefold() == wanted
-        )
-        return next(named, typed)
+        return label
 
 
 async def _services(request: Request) -> Services:
