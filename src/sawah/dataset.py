@@ -78,16 +78,22 @@ def _rows(manifest: Path) -> Iterator[tuple[int, dict[str, str]]]:
         text = manifest.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise SawahError(f'{manifest}: save it as "CSV UTF-8"') from None
-    # Spreadsheets choose the separator by locale.
-    reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.lstrip().partition("\n")[0].count))
+    lines = io.StringIO(text).readlines()
+    for start in range(len(lines)):
+        # Spreadsheets choose the separator by locale, and people put titles above the header.
+        separator = max(",;\t", key=lines[start].count)
+        columns = [name.strip().strip('"').strip().casefold() for name in lines[start].split(separator)]
+        if {"path", "label"} <= set(columns):
+            break
+    else:
+        raise SawahError(f"{manifest}: a row must name the columns, with at least path and label")
+    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
     try:
-        rows = [(reader.line_num, cells) for raw in reader if any(cells := [cell.strip() for cell in raw])]
+        for raw in reader:
+            cells, number = [cell.strip() for cell in raw], start + 1 + reader.line_num
+            if any(cells[len(columns) :]):
+                raise csv.Error("more cells than columns")
+            if any(cells):
+                yield number, dict(zip(columns, cells, strict=False))
     except csv.Error as error:
-        raise SawahError(f"{manifest}, line {reader.line_num}: {error}") from None
-    columns = [name.casefold() for name in rows[0][1]] if rows else []
-    if not {"path", "label"} <= set(columns):
-        raise SawahError(f"{manifest}: the first row must name the columns, with at least path and label")
-    for line, cells in rows[1:]:
-        if any(cells[len(columns) :]):
-            raise SawahError(f"{manifest}, line {line}: more cells than columns")
-        yield line, dict(zip(columns, cells, strict=False))
+        raise SawahError(f"{manifest}, line {start + 1 + reader.line_num}: {error}") from None

@@ -22,6 +22,7 @@ def test_folders_as_people_name_them(tmp_path):
     [
         "path,label,split\na/1.jpg,blast,val\n",
         '\ufeffPath;Label;Split;\r\n\r\n"a\\1.jpg"; Blast ;Valid;\r\n;;;\r\n',
+        "sep=;\nPhotos, 2026;;\npath;label;split\na/1.jpg;blast;val\n",
         "label\tsplit\tpath\nblast\tval\ta/1.jpg\nblast\tval\ta/1.jpg",
     ],
 )

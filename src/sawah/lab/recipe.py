@@ -102,6 +102,8 @@ def load_recipe(name_or_path: str) -> Recipe:
     path = Path(name_or_path)
     try:
         changes = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if not changes:
+            raise SawahError(f"recipe {path} is empty")
         base = changes.pop("base", "paper")
         if base not in BUILT_IN:
             raise SawahError(f"recipe {path}: base must be {' or '.join(BUILT_IN)}, not {base!r}")
