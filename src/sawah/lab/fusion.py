@@ -22,7 +22,8 @@ def extra_views(settings: Fusion) -> dict[str, View]:
         across, down = (round(side * settings.shift) for side in image.size)
         return image.rotate(0, translate=(across, down), fillcolor=_mean_colour(image))
 
-    return {"rotated": rotated, "flipped": ImageOps.mirror, "shifted": shifted}
+    views: dict[str, View] = {"rotated": rotated, "flipped": ImageOps.mirror, "shifted": shifted}
+    return {name: views[name] for name in settings.views}
 
 
 def fused_features(run: Run, teacher: Trained) -> Tensor:

@@ -74,6 +74,8 @@ class Rehearsal(Section):
 class Fusion(Section):
     rotation: float = Field(ge=0, le=180)
     shift: Share
+    # Besides the photo as it is.
+    views: tuple[Literal["rotated", "flipped", "shifted"], ...] = ("rotated", "flipped", "shifted")
 
 
 class Recipe(Section):

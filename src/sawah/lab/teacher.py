@@ -1,7 +1,10 @@
 """Training the teacher: by triplets as in the paper, or by labels with the guide as an anchor."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 from torch import Tensor
 
@@ -13,6 +16,7 @@ from sawah.lab.losses import brier_score, label_loss, paired_distance, triplet_l
 from sawah.lab.noise import rejected_labels
 from sawah.lab.run import Run, Trained
 from sawah.lab.scoring import group_of
+from sawah.lab.workspace import Arrays, Workspace
 
 ANCHOR_SIZE = 384
 # Triplets grow with the cube of the batch, so validation takes them a chunk at a time.
@@ -22,11 +26,11 @@ VALIDATION_CHUNK = 128
 def train_teacher(run: Run) -> Trained:
     recipe = run.recipe
     by_triplets = recipe.objective == "triplet"
-    outputs, objective = _triplet_objective(run) if by_triplets else _softmax_objective(run)
+    folder = run.folder("teacher", {"student", "fusion", *([] if by_triplets else ["latent_size"])})
+    outputs, objective = _triplet_objective(run) if by_triplets else _softmax_objective(run, folder)
     torch.manual_seed(recipe.seed)
     encoder = Encoder(recipe.teacher, recipe.stretch_percentile, outputs)
     batches = Batches(run.train, recipe, recipe.teacher, run.saliency, by_triplets)
-    folder = run.folder("teacher", {"student", "fusion", *([] if by_triplets else ["latent_size"])})
     history = fit(encoder, batches, objective, folder, "Teacher")
     return Trained(encoder, folder, history, 0 if by_triplets else len(run.labels))
 
@@ -54,16 +58,15 @@ def _triplet_objective(run: Run) -> tuple[int, Objective]:
     return run.recipe.latent_size, Objective(loss, validation_loss)
 
 
-def _softmax_objective(run: Run) -> tuple[int, Objective]:
+def _softmax_objective(run: Run, folder: Path) -> tuple[int, Objective]:
     """The head predicts the label and the guide's features, which keeps what new labels will need."""
     guide, count, labels = run.recipe.guide, len(run.labels), run.label_ids(run.train)
     anchors, weights = torch.zeros(len(labels), 0), torch.ones(len(labels))
     if guide and run.guidance:
         features = run.guidance["features"]
-        components = PCA(min(ANCHOR_SIZE, *features.shape), random_state=0).fit_transform(features)
-        anchors = torch.from_numpy(components / np.sqrt(components.std(0) + 1e-6)).float()
-        groups = [group_of(example.sample) for example in run.train]
-        weights[torch.from_numpy(rejected_labels(features, labels.numpy(), groups))] = guide.rejected_weight
+        found = Workspace(folder).arrays("anchors", lambda: _anchors_and_doubts(run, features))
+        anchors = torch.from_numpy(found["anchors"])
+        weights[torch.from_numpy(found["rejected"] > 0)] = guide.rejected_weight
 
     def loss(outputs: Tensor, batch: Batch) -> Tensor:
         total = weights[batch.indices] * label_loss(outputs[:, :count], labels[batch.indices])
@@ -73,3 +76,12 @@ def _softmax_objective(run: Run) -> tuple[int, Objective]:
         return total.mean()
 
     return count + anchors.shape[1], Objective(loss, lambda encoder: validation_brier(run, encoder))
+
+
+def _anchors_and_doubts(run: Run, features: NDArray[np.float32]) -> Arrays:
+    components = PCA(min(ANCHOR_SIZE, *features.shape), random_state=0).fit_transform(features)
+    groups = [group_of(example.sample) for example in run.train]
+    return {
+        "anchors": (components / np.sqrt(components.std(0) + 1e-6)).astype(np.float32),
+        "rejected": rejected_labels(features, run.label_ids(run.train).numpy(), groups).astype(np.float32),
+    }
