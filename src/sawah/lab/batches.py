@@ -1,7 +1,7 @@
 """Training batches. Each depends only on the seed and its step, so a resumed run sees the same ones."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +16,8 @@ from sawah.lab.augment import choose_crop, crop, distort
 from sawah.lab.cutout import find_subject, swap_background
 from sawah.lab.recipe import Network, Recipe
 from sawah.lab.workspace import Example
-from sawah.parallel import map_in_order
 
 PHOTOS_PER_LABEL = 4
-BATCHES_AT_ONCE = 8
 # Keeps a source with three photos of a label from being drawn as if it had hundreds.
 BALANCE_CUSHION = 20
 # In a canopy, subject and background share their colours, and a cut-out would lose lesions.
@@ -61,12 +59,6 @@ class Batches:
         self._rehearsal_weights = weights * ~left_out
         self._weights = weights / np.where(left_out, 1 - share, 1)
         self._subjects: dict[int, tuple[NDArray[np.uint8], float]] = {}
-
-    def starting_at(self, first: int) -> Iterator[Batch]:
-        """Made a few at a time on every core, between the steps that need those cores."""
-        for start in range(first, self.steps, BATCHES_AT_ONCE):
-            steps = range(start, min(start + BATCHES_AT_ONCE, self.steps))
-            yield from list(map_in_order(self.__getitem__, steps))
 
     def __getitem__(self, step: int) -> Batch:
         rng = np.random.default_rng([self.recipe.seed, step])

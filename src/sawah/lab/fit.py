@@ -51,9 +51,9 @@ def fit(encoder: Encoder, batches: Batches, objective: Objective, folder: Path, 
     judged = average.module if settings.average_weights else encoder
     parts: dict[str, Any] = {"encoder": encoder, "optimiser": optimiser, "average": average}
     history = _resume(parts, folder / "last.pt", name)
-    saved, upcoming = time.monotonic(), batches.starting_at(history.step)
+    saved = time.monotonic()
     for step in track(range(batches.steps if history.finished else history.step, batches.steps), name):
-        _take_step(encoder, optimiser, batches, objective, next(upcoming), step)
+        _take_step(encoder, optimiser, batches, objective, step)
         average.update(encoder)
         history.step = step + 1
         if history.step == batches.rehearsal_steps:
@@ -83,12 +83,7 @@ def load_weights(encoder: nn.Module, path: Path) -> None:
 
 
 def _take_step(
-    encoder: Encoder,
-    optimiser: torch.optim.Optimizer,
-    batches: Batches,
-    objective: Objective,
-    batch: Batch,
-    step: int,
+    encoder: Encoder, optimiser: torch.optim.Optimizer, batches: Batches, objective: Objective, step: int
 ) -> None:
     settings, done = batches.network, (step + 0.5) / batches.steps
     rate = settings.learning_rate
@@ -98,6 +93,7 @@ def _take_step(
         group["lr"] = rate * group.get("lr_scale", 1)
     torch.manual_seed(batches.recipe.seed * batches.steps + step)
     encoder.drop_tokens(settings.token_drop if done < 1 - WHOLE_PHOTO_SHARE else 0)
+    batch = batches[step]
     with mixed_precision():
         outputs = encoder.train()(batch.pixels.to(device()))
     loss = objective.loss(outputs.float().cpu(), batch)
