@@ -28,8 +28,8 @@ from sawah.progress import console
 
 QUICK_PHOTOS = {"train": 200, UNSPLIT: 200}
 QUICK_PHOTOS_ELSEWHERE = 50
-QUICK_TEACHER_EPOCHS = 3
-QUICK_STUDENT_EPOCHS = 15
+QUICK_TEACHER_EPOCHS = 2
+QUICK_STUDENT_EPOCHS = 10
 UNSTATED_TERMS = "Not stated. The terms of the training photos and of the backbones apply."
 
 
