@@ -39,13 +39,6 @@ class Classifier:
     def judge(self, readings: Sequence[Reading]) -> list[Opinion]:
         return [stage.judge(reading) for stage, reading in zip(self.stages, readings, strict=True)]
 
-    def untaught_log_probabilities(self, opinions: Sequence[Opinion]) -> Floats:
-        return blend_stages(
-            np.stack([opinion.log_probabilities for opinion in opinions]),
-            np.array([opinion.strangeness for opinion in opinions]),
-            self.policy.blend,
-        )
-
     def diagnose(self, photos: Sequence[Sequence[Opinion]], flaw: str | None, top: int) -> Diagnosis:
         """`photos` holds each stage's opinion of each photo of one plant."""
         probabilities = blend_photos([self._log_probabilities(photo) for photo in self._distinct(photos)])
@@ -58,7 +51,11 @@ class Classifier:
         return Diagnosis(verdict, label, candidates, reason=flaw and RETAKE_REASONS[flaw], reason_code=flaw)
 
     def _log_probabilities(self, opinions: Sequence[Opinion]) -> Floats:
-        untaught = self.untaught_log_probabilities(opinions)
+        untaught = blend_stages(
+            np.stack([opinion.log_probabilities for opinion in opinions]),
+            np.array([opinion.strangeness for opinion in opinions]),
+            self.policy.blend,
+        )
         return (
             self.lessons.apply(opinions[-1], untaught, self.policy.lesson_weights)
             if self.lessons

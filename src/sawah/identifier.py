@@ -66,11 +66,10 @@ class Identifier:
         if top < 1:
             raise SawahError("top must be at least 1")
         looks, skipped = self._look(photos)
+        named = skipped if len(photos) > 1 else []
         if not looks:
-            first, others = skipped[0], skipped if len(photos) > 1 else []
-            return Diagnosis(
-                Verdict.ERROR, reason=first.reason, reason_code=first.reason_code, skipped=others
-            )
+            first = skipped[0]
+            return Diagnosis(Verdict.ERROR, reason=first.reason, reason_code=first.reason_code, skipped=named)
         used = [look for look in looks if not look.flaw] or looks
         knowledge, opinions = self._refresh(), [look.opinions for look in used]
         last_stage = [each[-1] for each in opinions]
@@ -78,7 +77,7 @@ class Identifier:
             knowledge.classifier.diagnose(opinions, used[0].flaw, top),
             similar=self._references.nearest(last_stage, knowledge.classifier.lessons, knowledge.taught_ids),
             capture=used[0].capture,
-            skipped=skipped if len(photos) > 1 else [],
+            skipped=named,
         )
 
     def teach(self, label: str, *photos: PhotoSource) -> int:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sawah.cli.options import PackOption
+from sawah.cli.options import PackOption, plain_console
 
 app = typer.Typer(help="Look at, install and add reference photos to packs.", no_args_is_help=True)
 
@@ -20,7 +20,6 @@ def info(
     """Check a pack, and show its labels, stages, scores and terms."""
     from rich.table import Table
 
-    from sawah.cli.options import plain_console
     from sawah.pack import CARD, Pack
 
     opened = Pack(file or pack)

@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 
 from sawah.encoder import Reading
 from sawah.gallery import Gallery, Indices, nearest
+from sawah.lab.figures import Doubles
 from sawah.manifest import Calibration
 from sawah.stage import gather_clues, log_softmax
 
@@ -17,7 +18,6 @@ PRIOR_STRENGTH = 2.0
 # Orders the labels that got equal votes.
 TIE_BREAK = 1e-3
 
-Doubles = NDArray[np.float64]
 Bounds = Sequence[tuple[float | None, float | None]]
 
 

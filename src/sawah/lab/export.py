@@ -95,15 +95,7 @@ def count_gmacs(trained: Trained) -> float:
 def _without_notes(model: onnx.ModelProto) -> onnx.ModelProto:
     """The exporter notes the source line of each node, with the trainer's own paths."""
     graph: Any = model.graph
-    for part in (
-        model,
-        graph,
-        *graph.node,
-        *graph.value_info,
-        *graph.input,
-        *graph.output,
-        *graph.initializer,
-    ):
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         del part.metadata_props[:]
     graph.ClearField("value_info")
     return model

@@ -8,7 +8,8 @@ import numpy as np
 
 from sawah.blend import blend_stages
 from sawah.gallery import Floats
-from sawah.lab.calibrate import Doubles, calibrate_stage, fit_weights, log_loss
+from sawah.lab.calibrate import calibrate_stage, fit_weights, log_loss
+from sawah.lab.figures import Doubles
 from sawah.lab.scene import UNKNOWN, Scene
 from sawah.lab.scoring import Mask
 from sawah.labels import NOT_RICE

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from sawah.blend import blend_stages
 from sawah.gallery import Floats, Indices
-from sawah.lab.calibrate import Doubles, fit_weights
+from sawah.lab.calibrate import fit_weights
+from sawah.lab.figures import Doubles
 from sawah.lab.policy import Judged
 from sawah.lab.scoring import group_of
 from sawah.lessons import Lessons
