@@ -45,7 +45,8 @@ def fewer_channels(encoder, share):
 
 
 def main(data, work):
-    run, student, teacher, _ = trained_networks(Path(data), Path(work))
+    run, networks = trained_networks(Path(data), Path(work))
+    student, teacher = networks.stages(run, run.train)
     trials = {
         "Student": (student, lambda encoder: None),
         "Student at 224 px": (student, lambda encoder: smaller(encoder, 224)),

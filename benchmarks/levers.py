@@ -13,14 +13,11 @@ from sawah.blend import blend_stages
 from sawah.dataset import load_samples
 from sawah.encoder import Reading
 from sawah.gallery import nearest
-from sawah.lab.distill import train_student
-from sawah.lab.latent import with_latent
 from sawah.lab.markdown import table
-from sawah.lab.policy import Judged, fit_blend
+from sawah.lab.policy import fit_blend, judge_scenes
 from sawah.lab.recipe import load_recipe
-from sawah.lab.rewind import rewound
 from sawah.lab.scene import UNKNOWN, Scene, gallery_of, rehearsal_scene
-from sawah.lab.teacher import train_teacher
+from sawah.lab.stages import train_networks
 from sawah.lab.train import prepare_run
 from sawah.lab.workspace import Workspace
 from sawah.stage import log_softmax
@@ -65,17 +62,13 @@ def classifiers(judged, blends):
 
 def trained_networks(data, work, recipe="field"):
     run, _ = prepare_run(load_samples(data), load_recipe(recipe), Workspace(work))
-    adapted = train_teacher(run)
-    teacher = with_latent(adapted, run.train, run.recipe.latent_size)
-    second = with_latent(rewound(run, adapted), run.train, run.recipe.latent_size)
-    return run, train_student(run, teacher), second, adapted
+    return run, train_networks(run)
 
 
 def main(data, work, recipe="field"):
-    run, student, teacher, adapted = trained_networks(Path(data), Path(work), recipe)
-    final, early = (
-        Judged.of(validation_scene(run, [student, teacher])),
-        Judged.of(rehearsal_scene(run, student, adapted)),
+    run, networks = trained_networks(Path(data), Path(work), recipe)
+    final, early = judge_scenes(
+        validation_scene(run, networks.stages(run, run.train)), rehearsal_scene(run, networks)
     )
     blends = [fit_blend(final.first(count), early.first(count)) for count in (1, 2)]
     scene, rehearsed, rows = early.scene, classifiers(early, blends), []

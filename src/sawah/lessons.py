@@ -44,6 +44,7 @@ class Lessons:
             self._known,
             1 / self._counts,
             1,
+            _certainty(log_probabilities),
         ]
         return np.stack(np.broadcast_arrays(*clues))
 
@@ -63,6 +64,12 @@ class Lessons:
         first = self.gallery.nearest_by_label(distances)
         second = self.gallery.nearest_by_label(np.where(distances > first[label_ids], distances, np.inf))
         return (first + np.where(np.isfinite(second), second, first)) / 2
+
+
+def _certainty(log_probabilities: Floats) -> float:
+    """The log odds of the pack's own answer against the rest."""
+    *rest, best = np.sort(log_probabilities)
+    return float(best - np.logaddexp.reduce(rest))
 
 
 def _directions(known: Floats, taught: Gallery, counts: np.ndarray) -> Floats:

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from sawah.errors import SawahError
 from sawah.labels import normalise_label
 
-FORMAT = 1
+FORMAT = 2
 
 Metric = Literal["euclidean", "cosine", "pearson"]
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -23,6 +23,8 @@ class Calibration(Record):
     k: int = Field(ge=1)
     # For the logits, the log share of the k votes, and each label's nearest distance.
     weights: tuple[float, float, float]
+    # How quickly the last two lose their say as a photo gets stranger.
+    fade: float = Field(0, ge=0)
     typical_distance: float
     distance_spread: float = Field(gt=0)
 
@@ -51,7 +53,12 @@ class Policy(Record):
     blend: Blend
     identified: Probability
     not_rice: Probability
-    lesson_weights: tuple[float, ...] = Field(min_length=7, max_length=7)
+    lesson_weights: tuple[float, ...] = Field(min_length=7, max_length=8)
+
+    @field_validator("lesson_weights")
+    @classmethod
+    def _complete_format_1(cls, weights: tuple[float, ...]) -> tuple[float, ...]:
+        return (*weights, 0)[:8]
 
 
 class Quality(Record):

@@ -1,5 +1,6 @@
 """One stage's opinion of a photo: its gallery and its calibration applied to an encoder's reading."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -45,12 +46,9 @@ class Stage:
     def judge(self, reading: Reading) -> Opinion:
         calibration, distances = self.calibration, self.gallery.distances(reading.latent)
         clues = gather_clues(self.gallery, calibration.k, reading.logits, distances)
-        return Opinion(
-            reading.latent,
-            distances,
-            log_softmax(np.array(calibration.weights, np.float32) @ clues.by_label),
-            (clues.remoteness - calibration.typical_distance) / calibration.distance_spread,
-        )
+        strangeness = (clues.remoteness - calibration.typical_distance) / calibration.distance_spread
+        log_probabilities = weigh_clues(clues.by_label, strangeness, calibration.weights, calibration.fade)
+        return Opinion(reading.latent, distances, log_probabilities, strangeness)
 
 
 def gather_clues(gallery: Gallery, k: int, logits: Floats, distances: Floats) -> Clues:
@@ -61,6 +59,15 @@ def gather_clues(gallery: Gallery, k: int, logits: Floats, distances: Floats) ->
         -gallery.nearest_by_label(distances),
     ]
     return Clues(np.stack(rows), float(distances[neighbours[:REMOTENESS_NEIGHBOURS]].mean()))
+
+
+def weigh_clues(
+    by_label: Floats, strangeness: float | Floats, weights: Sequence[float] | Floats, fade: float
+) -> Floats:
+    """From (..., clue, label) to log probabilities. A strange photo's neighbours share only its setting."""
+    say = 1 - np.tanh(fade * np.asarray(strangeness, by_label.dtype)[..., None])
+    logits, votes, nearness = np.moveaxis(by_label, -2, 0)
+    return log_softmax(weights[0] * logits + say * (weights[1] * votes + weights[2] * nearness))
 
 
 def log_softmax(scores: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """Whole runs, with small untrained backbones on generated pictures."""
 
 import copy
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +11,8 @@ from PIL import Image
 
 from sawah import Identifier, SawahError
 from sawah.dataset import load_samples
-from sawah.lab import fit, rewind
+from sawah.lab import averaging, fit
+from sawah.lab.backbone import create_backbone
 from sawah.lab.distill import train_student
 from sawah.lab.encoder import Encoder
 from sawah.lab.evaluate import evaluate_pack
@@ -20,7 +20,7 @@ from sawah.lab.export import FLOAT_TOLERANCE, Outputs, check_graph, export_graph
 from sawah.lab.fusion import fused_features
 from sawah.lab.latent import with_latent
 from sawah.lab.recipe import load_recipe
-from sawah.lab.teacher import train_teacher
+from sawah.lab.teacher import train_teacher, train_teachers
 from sawah.lab.train import prepare_run, train_pack
 from sawah.lab.view_batches import ViewBatches
 from sawah.lab.views import View
@@ -178,18 +178,28 @@ def test_the_papers_student_has_the_papers_size():
     assert Encoder(settings, 2, 16, patch_outputs=96).parameter_count() == 927_008 + 577 * 16
 
 
-def test_rewinding_moves_only_a_copy_of_the_backbone(teacher, monkeypatch):
-    run, trained = teacher
-    start = copy.deepcopy(trained.encoder.backbone).requires_grad_(False)
-    weight = next(start.parameters()).zero_()
-    monkeypatch.setattr(rewind, "create_backbone", lambda *_: start)
-    settings = {"rewind": 0.25, "teacher": run.recipe.teacher.model_copy(update={"pretrained": True})}
-    second = rewind.rewound(replace(run, recipe=run.recipe.model_copy(update=settings)), trained)
-    tuned = next(trained.encoder.backbone.parameters())
-    assert not tuned.equal(weight)
-    torch.testing.assert_close(next(second.encoder.backbone.parameters()), 0.75 * tuned)
-    assert second.encoder.head.weight.equal(trained.encoder.head.weight)
-    assert not second.features(run.val).equal(trained.features(run.val))
+def test_the_second_stage_is_the_teachers_mean_rewound(data, tmp_path, monkeypatch):
+    start = create_backbone("test_vit", False, 64)
+    for module in ("encoder", "averaging"):
+        monkeypatch.setattr(f"sawah.lab.{module}.create_backbone", lambda *_: copy.deepcopy(start))
+    text = FIELD.replace("frozen_blocks = 0\npretrained = false", "frozen_blocks = 0").replace(
+        "epochs = 12", "epochs = 2"
+    )
+    run, _ = prepare_run(load_samples(data), recipe(tmp_path, f"rewind = 0.2\n{text}"), Workspace(tmp_path))
+    teachers = train_teachers(run)
+    second = averaging.averaged(run, teachers)
+    one, two, mean = (each.encoder.backbone.pos_embed for each in (*teachers, second))
+    assert not one.allclose(two, atol=1e-4)
+    torch.testing.assert_close(mean, 0.4 * one + 0.4 * two + 0.2 * start.pos_embed)
+    assert second.encoder.head.weight.equal(teachers[0].encoder.head.weight)
+    features = [each.features(run.val) for each in (teachers[0], averaging.averaged(run, teachers[:1]))]
+    assert not any(second.features(run.val).equal(each) for each in features)
+
+
+def test_teachers_that_start_apart_are_never_averaged(data, tmp_path):
+    text = FIELD.replace("epochs = 12", "epochs = 1")
+    run, _ = prepare_run(load_samples(data), recipe(tmp_path, text), Workspace(tmp_path))
+    assert len(train_teachers(run)) == 1
 
 
 def test_a_transformer_that_int8_would_spoil_stays_in_float(data, tmp_path, monkeypatch):

@@ -9,10 +9,11 @@ import numpy as np
 
 from sawah import encoder as field
 from sawah.lab.export import count_gmacs, export_graph
-from sawah.lab.policy import Judged, fit_blend, fit_thresholds
+from sawah.lab.policy import Judged, fit_blend, fit_thresholds, judge_scenes
 from sawah.lab.readable import fit_least_quality
 from sawah.lab.run import Run, Trained
-from sawah.lab.scene import Scene, gallery_of
+from sawah.lab.scene import Scene, gallery_of, rehearsal_scene
+from sawah.lab.stages import Networks
 from sawah.lab.teachable import fit_lesson_weights
 from sawah.manifest import Manifest, Policy, StageInfo
 from sawah.pack import DIGESTS, GALLERY, Member
@@ -21,14 +22,11 @@ from sawah.progress import console, track
 STAGE_NAMES: tuple[Literal["student", "second"], ...] = ("student", "second")
 
 
-def assemble(
-    run: Run, student: Trained, teacher: Trained, rehearsal: Scene | None, name: str, terms: str
-) -> tuple[Manifest, list[Member]]:
-    recipe, networks = run.recipe, [student, teacher] if run.recipe.second_stage else [student]
+def assemble(run: Run, trained: Networks, name: str, terms: str) -> tuple[Manifest, list[Member]]:
+    recipe, networks, rehearsal = run.recipe, trained.stages(run, run.train), rehearsal_scene(run, trained)
     console.print("Exporting")
     graphs = [export_graph(network, run.val) for network in networks]
-    final = Judged.of(final_scene(run, networks, graphs))
-    early = Judged.of(rehearsal) if rehearsal else None
+    final, early = judge_scenes(final_scene(run, networks, graphs), rehearsal)
     stages = [
         StageInfo(
             name=STAGE_NAMES[at],
@@ -56,8 +54,8 @@ def assemble(
             "recipe": recipe.model_dump(mode="json"),
             "photos": {"train": len(run.train), "val": len(run.val)},
             "epochs": {
-                "teacher": (teacher.history.best_epoch, recipe.teacher.epochs),
-                "student": (student.history.best_epoch, recipe.student.epochs),
+                "teacher": (trained.teachers[0].history.best_epoch, recipe.teacher.epochs),
+                "student": (trained.student.history.best_epoch, recipe.student.epochs),
             },
             "versions": {package: version(package) for package in ("sawah", "torch", "timm")},
         },

@@ -45,6 +45,13 @@ def rehearsal_share(examples: Sequence[Example], recipe: Recipe) -> float:
     return recipe.rehearsal.share if recipe.rehearsal and 0 < left_out < len(examples) / 2 else 0
 
 
+def balanced_chances(examples: Sequence[Example], balance: float) -> NDArray[np.float64]:
+    """Relative chances of being drawn, which favour a label's small sources."""
+    cells = [(example.sample.label, example.sample.source) for example in examples]
+    sizes = Counter(cells)
+    return np.array([(sizes[cell] + BALANCE_CUSHION) ** -float(balance) for cell in cells])
+
+
 class Batches(Dataset[Batch]):
     def __init__(
         self,
@@ -62,9 +69,7 @@ class Batches(Dataset[Batch]):
         left_out = np.array([is_left_out(example.sample, recipe) for example in examples])
         share = rehearsal_share(examples, recipe)
         self.rehearsal_steps = round(self.steps * share)
-        cells = [(example.sample.label, example.sample.source) for example in examples]
-        sizes = Counter(cells)
-        weights = np.array([sizes[cell] + BALANCE_CUSHION for cell in cells]) ** -float(recipe.balance)
+        weights = balanced_chances(examples, recipe.balance)
         self._rehearsal_weights = weights * ~left_out
         self._weights = weights / np.where(left_out, 1 - share, 1)
         self._subjects: dict[int, tuple[NDArray[np.uint8], float]] = {}

@@ -30,6 +30,12 @@ def label_loss(logits: Tensor, labels: Tensor) -> Tensor:
     return functional.cross_entropy(logits, labels, reduction="none", label_smoothing=LABEL_SMOOTHING)
 
 
+def hinted_label_loss(logits: Tensor, labels: Tensor, hints: Tensor) -> Tensor:
+    """Labels are smoothed towards the hints, since an even target would teach the logits to undo them."""
+    targets = functional.one_hot(labels, logits.shape[1]).float().lerp(hints.exp(), LABEL_SMOOTHING)
+    return functional.cross_entropy(logits + hints, targets, reduction="none")
+
+
 def soft_label_loss(logits: Tensor, teacher_logits: Tensor) -> Tensor:
     student, teacher = ((each / DISTILLATION_TEMPERATURE).log_softmax(1) for each in (logits, teacher_logits))
     divergence = functional.kl_div(student, teacher, reduction="none", log_target=True)

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from sawah.blend import blend_stages
 from sawah.gallery import Floats
-from sawah.lab.calibrate import calibrate_stage, fit_weights, log_loss
+from sawah.lab.calibrate import calibrate_stage, fit_weights, log_loss, photo_weights
 from sawah.lab.figures import Doubles
 from sawah.lab.scene import UNKNOWN, Scene
 from sawah.lab.scoring import Mask
@@ -16,12 +15,12 @@ from sawah.labels import NOT_RICE
 from sawah.manifest import Blend
 from sawah.stage import Opinion, Stage, log_softmax
 
-# Together, photos from left-out sources and labels weigh this much beside the familiar ones.
-STRANGER_WEIGHT = 0.5
 THRESHOLDS = np.arange(50, 100) / 100
 # A little inside the product's limits, since a few hundred photos measure them roughly.
 LEAST_PRECISION = 0.96
 MOST_WRONG_IN_A_NEW_FIELD = 0.04
+# For a model whose answers in a new field are more often wrong than right.
+MOST_WRONG_WHEN_LOST = 0.01
 MOST_NEW_LABELS_NAMED = 0.2
 MOST_RICE_CALLED_NOT_RICE = 0.002
 
@@ -34,23 +33,6 @@ class Judged:
     stages: list[Stage]
     opinions: list[list[Opinion]]
 
-    @classmethod
-    def of(cls, scene: Scene) -> Self:
-        rows, stages = np.flatnonzero(scene.familiar), []
-        for gallery, readings in zip(scene.galleries, scene.readings, strict=True):
-            stages.append(
-                Stage(
-                    gallery,
-                    calibrate_stage(gallery, [readings[row] for row in rows.tolist()], scene.truths[rows]),
-                )
-            )
-        by_photo = zip(*scene.readings, strict=True)
-        return cls(
-            scene,
-            stages,
-            [[stage.judge(each) for stage, each in zip(stages, row, strict=True)] for row in by_photo],
-        )
-
     def first(self, count: int) -> "Judged":
         return Judged(self.scene, self.stages[:count], [row[:count] for row in self.opinions])
 
@@ -61,16 +43,26 @@ class Judged:
         )
 
 
+def judge_scenes(final: Scene, rehearsal: Scene | None) -> tuple[Judged, Judged | None]:
+    scenes, judged = [final, rehearsal] if rehearsal else [final], []
+    by_stage = [calibrate_stage(scenes, stage) for stage in range(len(final.galleries))]
+    for scene, *calibrations in zip(scenes, *by_stage, strict=True):
+        stages = list(map(Stage, scene.galleries, calibrations))
+        opinions = [list(map(Stage.judge, stages, row)) for row in zip(*scene.readings, strict=True)]
+        judged.append(Judged(scene, stages, opinions))
+    return judged[0], judged[1] if rehearsal else None
+
+
 def fit_blend(final: Judged, rehearsal: Judged | None) -> Blend:
-    count, parts = len(final.stages), [(*final.arrays(), final.scene.truths, np.ones(len(final.opinions)))]
-    if rehearsal:
-        strangers = ~rehearsal.scene.familiar
-        weights = strangers * STRANGER_WEIGHT * len(final.opinions) / max(1, strangers.sum())
-        parts.append((*rehearsal.arrays(), rehearsal.scene.truths, weights))
+    count, judged = len(final.stages), [final, rehearsal] if rehearsal else [final]
+    parts = [
+        (*each.arrays(), each.scene.truths, weights)
+        for each, weights in zip(judged, photo_weights([each.scene for each in judged]), strict=True)
+    ]
 
     def ranking_loss(stage_weights: Doubles) -> float:
         return sum(
-            float((weights * (truths != UNKNOWN)) @ log_loss(log_softmax(stage_weights @ opinions), truths))
+            float(weights @ log_loss(log_softmax(stage_weights @ opinions), truths))
             for opinions, _, truths, weights in parts
         )
 
@@ -106,13 +98,15 @@ def fit_thresholds(final: Judged, rehearsal: Judged | None, blend: Blend) -> tup
         wrong, new_label = named & (guesses != truths), scene.truths == UNKNOWN
         if judged is final:
             safe &= wrong.sum(1) <= (1 - LEAST_PRECISION) * named.sum(1)
-        safe &= _within(wrong, ~scene.familiar & ~new_label, MOST_WRONG_IN_A_NEW_FIELD)
+        new_field = ~scene.familiar & ~new_label
+        lost = 2 * wrong[:, new_field].sum(1) > named[:, new_field].sum(1)
+        safe &= _within(wrong, new_field, np.where(lost, MOST_WRONG_WHEN_LOST, MOST_WRONG_IN_A_NEW_FIELD))
         safe &= _within(wrong, new_label, MOST_NEW_LABELS_NAMED)
         fair &= _within(sure & (guesses == NOT_RICE), truths != NOT_RICE, MOST_RICE_CALLED_NOT_RICE)
     return _least(safe), _least(safe & fair)
 
 
-def _within(events: Mask, among: Mask, share: float) -> Mask:
+def _within(events: Mask, among: Mask, share: float | Doubles) -> Mask:
     return np.asarray(events[:, among].sum(1) <= share * among.sum())
 
 

@@ -50,6 +50,7 @@ class Network(Section):
     layer_decay: float = Field(1, gt=0, le=1)
     head_boost: Positive = 1
     average_weights: bool = False
+    source_hint: Share = 0
     # Pretrained convolutional networks only: the first stages, each of which halves the picture.
     frozen_stages: int = Field(0, ge=0)
     # Vision transformers only.
@@ -94,6 +95,21 @@ class Distillation(Section):
     small_share: Share
 
 
+class SecondTeacher(Section):
+    """The teacher is trained again with the next seed, and the second stage is the mean of the two."""
+
+    # As a share of the teacher's epochs.
+    length: Positive
+    source_hint: Share
+
+
+class Head(Section):
+    """After training, each stage's logits are fitted again on its features."""
+
+    source_hint: Share
+    weight_decay: Positive
+
+
 class Recipe(Section):
     name: str
     seed: int = Field(ge=0)
@@ -114,6 +130,8 @@ class Recipe(Section):
     guide: Guide | None = None
     rehearsal: Rehearsal | None = None
     distillation: Distillation | None = None
+    second_teacher: SecondTeacher | None = None
+    head: Head | None = None
 
 
 def load_recipe(name_or_path: str) -> Recipe:

@@ -55,9 +55,8 @@ class Run:
 
     def folder(self, name: str, ignoring: set[str]) -> Path:
         """Where a network's checkpoints go, given the recipe's sections that do not affect it."""
-        settings = self.recipe.model_dump(
-            exclude={"name", "second_stage", "rewind", *ignoring}, exclude_defaults=True
-        )
+        afterwards = {"second_stage", "second_teacher", "rewind", "head"}
+        settings = self.recipe.model_dump(exclude={"name", *afterwards, *ignoring}, exclude_defaults=True)
         return self.workspace.folder / f"{name}-{fingerprint(settings, self.identities)}"
 
 

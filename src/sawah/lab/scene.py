@@ -11,9 +11,8 @@ from sawah.dataset import Sample
 from sawah.encoder import Reading
 from sawah.gallery import Gallery, Indices
 from sawah.lab.batches import is_left_out
-from sawah.lab.latent import with_latent
-from sawah.lab.rewind import rewound
 from sawah.lab.run import Run, Trained
+from sawah.lab.stages import Networks
 from sawah.lab.workspace import Example
 
 UNKNOWN = -1
@@ -42,27 +41,25 @@ def gallery_of(run: Run, network: Trained, examples: Sequence[Example], labels: 
     return Gallery(latents, label_ids, len(labels), run.recipe.distance)
 
 
-def rehearsal_scene(run: Run, student: Trained, teacher: Trained) -> Scene | None:
+def rehearsal_scene(run: Run, networks: Networks) -> Scene | None:
     """The networks before they met the left-out sources and labels, which then stand in for a new field."""
     seen = [example for example in run.train if not is_left_out(example.sample, run.recipe)]
     asked = [*run.val, *(example for example in run.train if is_left_out(example.sample, run.recipe))]
-    early_student, early_teacher = student.at_rehearsal(), teacher.at_rehearsal()
+    early = networks.at_rehearsal()
     labels = sorted({example.sample.label for example in seen})
     familiar = np.array(
         [each.sample.label in labels and not is_left_out(each.sample, run.recipe) for each in asked]
     )
-    if not (early_student and early_teacher and familiar.any()):
+    if not (early and familiar.any()):
         return None
-    networks = [early_student]
-    if run.recipe.second_stage:
-        networks.append(with_latent(rewound(run, early_teacher), seen, run.recipe.latent_size))
+    stages = early.stages(run, seen)
     columns = [run.labels.index(label) for label in labels]
 
     def readings(network: Trained) -> list[Reading]:
         outputs, count = network.apply_head(network.features(asked)).numpy(), network.logit_count
         return [Reading(row[count:], row[columns if count else []]) for row in outputs]
 
-    galleries = [gallery_of(run, network, seen, labels) for network in networks]
+    galleries = [gallery_of(run, network, seen, labels) for network in stages]
     return Scene(
-        labels, galleries, [readings(each) for each in networks], [each.sample for each in asked], familiar
+        labels, galleries, [readings(each) for each in stages], [each.sample for each in asked], familiar
     )

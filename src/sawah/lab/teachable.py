@@ -14,11 +14,11 @@ from sawah.lab.calibrate import fit_weights
 from sawah.lab.figures import Doubles
 from sawah.lab.policy import Judged
 from sawah.lab.scoring import group_of
-from sawah.lessons import Lessons
+from sawah.lessons import FULL_LESSON, Lessons
 from sawah.manifest import Blend
 
 # Where a fit starts, and what a recipe without a rehearsal gets.
-USUAL_WEIGHTS = (7.5, 1.1, 1.2, 0.3, -0.5, -2.0, -1.2)
+USUAL_WEIGHTS = (7.5, 1.1, 1.2, 0.3, -0.5, -2.0, -1.2, 0)
 EPISODES_PER_KIND = 28
 LESSON_SIZES = (10, 10, 10, 3, 5, 25, 1)
 MOST_LABELS = 6
@@ -26,10 +26,10 @@ LEAST_PHOTOS = 30
 MISTAKE_CHANCE = 0.3
 # In photos: the rest of what was taught, familiar photos, and the untaught labels of the same field.
 REST_WEIGHT, FAMILIAR_WEIGHT, UNTAUGHT_WEIGHT = 10, 60, 7
-# The accuracy on familiar photos that a lesson may cost, on average.
-MOST_HARM = 0.012
+# The accuracy on familiar photos that each fully taught label may cost, on average.
+MOST_HARM = 0.0045
 # Steps that weaken the claims of known labels alone, and of new labels alone.
-RETREATS = {True: (0, 0, 0, 0, 0.1, 0, 0), False: (0, 0, 0, 0, -0.1, 0, 0.1)}
+RETREATS = {True: (0, 0, 0, 0, 0.1, 0, 0, 0), False: (0, 0, 0, 0, -0.1, 0, 0.1, 0)}
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Trial:
     """An episode as arrays, by photo and taught label, so that weights can be tried quickly."""
 
     of_known: bool
+    full: bool
     clues: Doubles
     priors: Doubles
     own: NDArray[np.bool_]
@@ -59,9 +60,10 @@ class Trial:
         return float(self.weights @ (all_mass - (self.own * np.logaddexp(self.priors, claims)).sum(1)))
 
     def harm(self, values: Doubles) -> float:
+        """The accuracy lost on familiar photos, for each taught label."""
         scores = np.logaddexp(self.priors, values @ self.clues)
         own, other = (np.where(among, scores, -np.inf).max(1) for among in (self.own, ~self.own))
-        return float(self.at_stake @ (other > np.maximum(own, self.best)))
+        return float(self.at_stake @ (other > np.maximum(own, self.best)) / scores.shape[1])
 
 
 def fit_lesson_weights(rehearsal: Judged | None, blend: Blend) -> tuple[float, ...]:
@@ -70,12 +72,12 @@ def fit_lesson_weights(rehearsal: Judged | None, blend: Blend) -> tuple[float, .
     untaught = blend_stages(*rehearsal.arrays(), blend)
     trials = [_trial(episode, rehearsal, untaught) for episode in episodes(rehearsal)]
     # One or two photos must claim less than a full lesson, whatever these lessons say.
-    bounds = [*[(None, None)] * 5, (None, USUAL_WEIGHTS[5]), (None, None)]
+    bounds = [*[(None, None)] * 5, (None, USUAL_WEIGHTS[5]), (None, None), (None, 0)]
     weights = np.array(
         fit_weights(lambda values: sum(each.loss(values) for each in trials), USUAL_WEIGHTS, bounds)
     )
     for of_known, retreat in RETREATS.items():
-        chosen = [trial for trial in trials if trial.of_known == of_known]
+        chosen = [trial for trial in trials if trial.full and trial.of_known == of_known]
         while chosen and np.mean([trial.harm(weights) for trial in chosen]) > MOST_HARM:
             weights -= retreat
     return tuple(weights.tolist())
@@ -87,6 +89,7 @@ def _trial(episode: Episode, rehearsal: Judged, untaught: Floats) -> Trial:
     right = untaught[rows].argmax(1) == scene.truths[rows]
     return Trial(
         of_known=len(lessons.labels) == len(scene.labels),
+        full=len(lessons.taught_labels) >= FULL_LESSON * len(lessons.columns),
         clues=np.array([lessons.clues(rehearsal.opinions[row][-1], untaught[row]) for row in rows]),
         priors=np.array([lessons.widen(untaught[row])[lessons.columns] for row in rows]),
         own=labels[:, None] == np.array(lessons.labels)[lessons.columns],

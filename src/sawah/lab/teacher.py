@@ -1,5 +1,6 @@
 """Training the teacher: by triplets as in the paper, or by labels with the guide as an anchor."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ from sawah.lab.backbone import infer
 from sawah.lab.batches import Batch, Batches
 from sawah.lab.encoder import Encoder
 from sawah.lab.fit import Objective, fit
-from sawah.lab.losses import brier_score, label_loss, paired_distance, triplet_loss
+from sawah.lab.hints import source_hints
+from sawah.lab.losses import brier_score, hinted_label_loss, paired_distance, triplet_loss
 from sawah.lab.noise import rejected_labels
 from sawah.lab.processes import from_main, whole_batch
 from sawah.lab.run import Run, Trained
@@ -24,7 +26,19 @@ ANCHOR_SIZE = 384
 VALIDATION_CHUNK = 128
 
 
-def train_teacher(run: Run) -> Trained:
+def train_teachers(run: Run) -> list[Trained]:
+    recipe, second, first = run.recipe, run.recipe.second_teacher, train_teacher(run)
+    # Weights can be averaged only from one start, and only logits can be fitted again afterwards.
+    if not (second and recipe.second_stage and recipe.teacher.pretrained and first.logit_count):
+        return [first]
+    epochs = max(1, round(recipe.teacher.epochs * second.length))
+    # It is kept as it ends, since hinted logits are not meant to suit familiar photos.
+    changes = {"epochs": epochs, "validate_every": epochs, "source_hint": second.source_hint}
+    again = {"seed": recipe.seed + 1, "teacher": recipe.teacher.model_copy(update=changes)}
+    return [first, train_teacher(replace(run, recipe=recipe.model_copy(update=again)), "Second teacher")]
+
+
+def train_teacher(run: Run, name: str = "Teacher") -> Trained:
     recipe = run.recipe
     by_triplets = recipe.objective == "triplet"
     irrelevant = {"student", "fusion", "distillation", *([] if by_triplets else ["latent_size"])}
@@ -33,7 +47,7 @@ def train_teacher(run: Run) -> Trained:
     torch.manual_seed(recipe.seed)
     encoder = Encoder(recipe.teacher, recipe.stretch_percentile, outputs)
     batches = Batches(run.train, recipe, recipe.teacher, run.saliency, by_triplets)
-    history = fit(encoder, batches, objective, folder, "Teacher")
+    history = fit(encoder, batches, objective, folder, name)
     return Trained(encoder, folder, history, 0 if by_triplets else len(run.labels))
 
 
@@ -72,8 +86,11 @@ def _softmax_objective(run: Run, folder: Path) -> tuple[int, Objective]:
         anchors = torch.from_numpy(found["anchors"])
         weights[torch.from_numpy(found["rejected"] > 0)] = guide.rejected_weight
 
+    hints = source_hints(run.train, run.labels, run.recipe.teacher.source_hint)
+
     def loss(outputs: Tensor, batch: Batch) -> Tensor:
-        total = weights[batch.indices] * label_loss(outputs[:, :count], labels[batch.indices])
+        rows = batch.indices
+        total = weights[rows] * hinted_label_loss(outputs[:, :count], labels[rows], hints[rows])
         if guide:
             drift = paired_distance(outputs[:, count:], anchors[batch.indices], "cosine")
             total = total + guide.anchor_weight * batch.own_background * drift

@@ -10,19 +10,15 @@ from sawah.lab.assemble import assemble
 from sawah.lab.backbone import create_backbone
 from sawah.lab.batches import rehearsal_share
 from sawah.lab.card import write_card
-from sawah.lab.distill import train_student
 from sawah.lab.evaluate import FITTING_SPLITS, evaluate_samples
 from sawah.lab.hardware import accelerator
-from sawah.lab.latent import with_latent
 from sawah.lab.processes import from_main
 from sawah.lab.quick import few, shortened
 from sawah.lab.recipe import Recipe
-from sawah.lab.rewind import rewound
 from sawah.lab.run import Run
-from sawah.lab.scene import rehearsal_scene
 from sawah.lab.scoring import TOP_1
 from sawah.lab.split import with_splits
-from sawah.lab.teacher import train_teacher
+from sawah.lab.stages import train_networks
 from sawah.lab.workspace import Workspace, fingerprint
 from sawah.labels import NOT_RICE
 from sawah.manifest import Manifest
@@ -60,18 +56,12 @@ def train_pack(
     create_backbone(recipe.student.backbone, recipe.student.pretrained, recipe.student.image_size)
     require_writable(out)
 
-    adapted = train_teacher(run)
-    teacher = with_latent(adapted, run.train, recipe.latent_size)
-    student = train_student(run, teacher)
+    networks = train_networks(run)
     accelerator().end_training()
     if not accelerator().is_main_process:
         sys.exit()
-    if recipe.second_stage:
-        teacher = with_latent(rewound(run, adapted), run.train, recipe.latent_size)
     summary, _, credits = terms.partition("\n\n")
-    manifest, members = assemble(
-        run, student, teacher, rehearsal_scene(run, student, adapted), out.stem, " ".join(summary.split())
-    )
+    manifest, members = assemble(run, networks, out.stem, " ".join(summary.split()))
 
     draft = work / "unscored.sawah"
     _write(draft, manifest, "", members)
