@@ -77,10 +77,12 @@ def test_threads_can_share_an_identifier(identifier):
         assert list(pool.map(identifier.identify, photos)) == list(map(identifier.identify, photos))
 
 
-def test_real_photos_are_named_and_seldom_wrongly(rice_photos, identifier):
+@pytest.mark.parametrize(("fast", "least_named"), [(False, 0.55), (True, 0.2)], ids=["default", "fast"])
+def test_real_photos_are_named_and_seldom_wrongly(rice_photos, fast, least_named):
+    identifier = Identifier(fast=fast)
     photos = sorted((rice_photos / "val").glob("*/*.jpg"))[::6]
     answers = [(photo.parent.name, identifier.identify(photo)) for photo in photos]
     named = [diagnosis.label == truth for truth, diagnosis in answers if diagnosis.verdict == "identified"]
     assert sum(diagnosis.candidates[0].label == truth for truth, diagnosis in answers) > 0.7 * len(photos)
-    assert len(named) > 0.3 * len(photos)
+    assert len(named) > least_named * len(photos)
     assert sum(named) > 0.9 * len(named)

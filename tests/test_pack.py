@@ -41,7 +41,7 @@ def test_an_installed_pack_is_used(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        (lambda: manifest(format=2, labels=None), "newer format 2.*upgrade sawah"),
+        (lambda: manifest(format=3, labels=None), "newer format 3.*upgrade sawah"),
         (lambda: manifest(labels=["a", "b"]), "do not fit its labels"),
         (lambda: manifest(labels=["../a", "b"]), "written like brown_spot"),
         (lambda: manifest(policies=[]), "policies do not fit"),

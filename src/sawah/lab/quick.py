@@ -33,7 +33,8 @@ def few(samples: Sequence[Sample], seed: int) -> list[Sample]:
 def shortened(
     recipe: Recipe, teacher_epochs: int = QUICK_TEACHER_EPOCHS, student_epochs: int = QUICK_STUDENT_EPOCHS
 ) -> Recipe:
-    settings: dict[str, Any] = recipe.model_dump() | {"name": f"{recipe.name} --quick", "rehearsal": None}
+    settings: dict[str, Any] = recipe.model_dump(exclude={"rehearsal", "second_teacher"})
+    settings["name"] = f"{recipe.name} --quick"
     for network, epochs in (("teacher", teacher_epochs), ("student", student_epochs)):
         settings[network]["epochs"] = min(settings[network]["epochs"], epochs)
         settings[network]["batch_size"] = min(settings[network]["batch_size"], 16)

@@ -43,4 +43,4 @@ def breakdown_table(heading: str, rows: Mapping[str, Figures]) -> str:
 
 
 def figure_cell(figure: Figure | None) -> str:
-    return f"{figure.value:.3f} [{figure.low:.2f}, {figure.high:.2f}]" if figure else ""
+    return f"{figure.value:z.3f} [{figure.low:z.2f}, {figure.high:z.2f}]" if figure else ""
