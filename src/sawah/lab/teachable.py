@@ -18,7 +18,7 @@ from sawah.lessons import FULL_LESSON, Lessons
 from sawah.manifest import Blend
 
 # Where a fit starts, and what a recipe without a rehearsal gets.
-USUAL_WEIGHTS = (7.5, 1.1, 1.2, 0.3, -0.5, -2.0, -1.2, 0)
+USUAL_WEIGHTS = (7.5, 1.1, 1.2, 0.3, -0.5, -3.0, -1.1, 0)
 EPISODES_PER_KIND = 28
 LESSON_SIZES = (10, 10, 10, 3, 5, 25, 1)
 MOST_LABELS = 6
